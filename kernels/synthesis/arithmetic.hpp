@@ -8,21 +8,63 @@
 #include "navforge/kernels/synthesis/plan.hpp"
 #include "navforge/kernels/synthesis/rendering.hpp"
 
-// The integer steps that every backend shares. Sample n of block b is
+// The integer steps that every backend shares. A block is eight strips. Sample n of block b, which is in lane l
+// of strip s, is
 //
-//   sum over emitters of  rotation[b] * mul_q15(waveform[offset[b] + n], step[n])  +  noise
+//   sum over emitters of  waveform[offset[b] + n] * ((rotation[b] * lane_step[l]) * strip_step[s])  +  noise
 //
-// where `rotation` (amplitude, symbol and carrier phase) and `step` (the carrier within a block) are complex.
+// where the three complex factors are the carrier. Strips that mirror each other about the block's middle have
+// conjugate steps, so the same four products give the carrier of both.
 namespace navforge::kernels {
+
+inline constexpr int kStripSamples = 32;
+inline constexpr int kMirrors = kBlockSamples / kStripSamples / 2;
+
+/// A mirror is two strips, counted outwards from the block's middle. These are their first samples.
+NAVFORGE_HD uint32_t later_strip(uint32_t mirror) { return (kMirrors + mirror) * kStripSamples; }
+NAVFORGE_HD uint32_t earlier_strip(uint32_t mirror) { return (kMirrors - 1 - mirror) * kStripSamples; }
 
 struct ComplexInt {
   int32_t re;
   int32_t im;
 };
 
-NAVFORGE_HD ComplexInt carrier_step(const Emitter& emitter, uint32_t n) {
-  const uint32_t phase = (n - kBlockSamples / 2) * emitter.carrier_per_sample;
-  return {cosine_q15(phase), sine_q15(phase)};
+/// a b, and a times the conjugate of b, in Q15.
+struct Mirrored {
+  ComplexInt later;
+  ComplexInt earlier;
+};
+
+NAVFORGE_HD Mirrored mirrored_q15(ComplexInt a, ComplexInt b) {
+  const ComplexInt even = {mul_q15(a.re, b.re), mul_q15(a.im, b.re)};
+  const ComplexInt odd = {mul_q15(a.im, b.im), mul_q15(a.re, b.im)};
+  return {{even.re - odd.re, even.im + odd.im}, {even.re + odd.re, even.im - odd.im}};
+}
+
+NAVFORGE_HD ComplexInt product_q15(ComplexInt a, ComplexInt b) { return mirrored_q15(a, b).later; }
+
+/// From a strip's middle to one of its lanes.
+NAVFORGE_HD uint32_t lane_phase(const Emitter& emitter, uint32_t lane) {
+  return (lane - kStripSamples / 2) * emitter.carrier_per_sample;
+}
+
+/// From the block's middle to that of the mirror's later strip.
+NAVFORGE_HD uint32_t strip_phase(const Emitter& emitter, uint32_t mirror) {
+  return (mirror * kStripSamples + kStripSamples / 2) * emitter.carrier_per_sample;
+}
+
+NAVFORGE_HD ComplexInt lane_step(const Emitter& emitter, uint32_t lane) {
+  return {cosine_q15(lane_phase(emitter, lane)), sine_q15(lane_phase(emitter, lane))};
+}
+
+/// A rotation or a strip's step.
+NAVFORGE_HD ComplexInt root_phasor(const Emitter& emitter, uint32_t phase) {
+  return {mul_q15(emitter.root_amplitude, cosine_q15(phase)),
+          mul_q15(emitter.root_amplitude, sine_q15(phase))};
+}
+
+NAVFORGE_HD ComplexInt strip_step(const Emitter& emitter, uint32_t mirror) {
+  return root_phasor(emitter, strip_phase(emitter, mirror));
 }
 
 NAVFORGE_HD uint32_t carrier_phase(const Emitter& emitter, uint32_t block) {
@@ -34,44 +76,38 @@ struct BlockPlace {
   uint32_t phase;   // with half a turn for a negated period
 };
 
+NAVFORGE_HD uint32_t bit_of_period(const uint32_t (&bits)[kSegmentPeriods / 32], uint32_t period) {
+  const auto [first, second, third] = bits;
+  return ((period < 32 ? first : period < 64 ? second : third) >> (period % 32)) & 1;
+}
+
 NAVFORGE_HD BlockPlace block_place(const Emitter& emitter, uint32_t block) {
   const TableView& view = emitter.view;
   const PeriodicCode& code = emitter.code;
-  const uint64_t code_phase = code.phase + block * code.step;
-  const uint64_t period = code_phase >> 48;
-  const uint64_t window = period < 32 ? code.negated_periods[0] : code.negated_periods[1];
-  const auto negated = static_cast<uint32_t>(window >> (period < 32 ? period : period - 32));
+  // The code's phase in two parts of 24 bits, so that 32-bit lanes hold it.
+  const auto low_part = [](uint64_t q48) { return static_cast<uint32_t>(q48) & 0xFFFFFFU; };
+  const auto high_part = [](uint64_t q48) { return static_cast<uint32_t>(q48 >> 24); };
+  const uint32_t low = low_part(code.phase) + block * low_part(code.step);
+  const uint32_t high = high_part(code.phase) + block * high_part(code.step) + (low >> 24);
+  const uint32_t period = high >> 24;
+  const uint32_t fraction = high << 8 | (low >> 16 & 0xFFU);
 
   const uint32_t dither = dither_q32(code.first_block + block) >> (32 - kDitherBits);
-  const auto fine = static_cast<uint32_t>((((code_phase >> 16) & 0xFFFFFFFFU) * view.period_fine) >> 32);
+  const auto fine = static_cast<uint32_t>((uint64_t{fraction} * view.period_fine) >> 32);
   const uint32_t position = (fine + dither) >> kDitherBits;
   const uint32_t row = position & ((1U << view.rows_log2) - 1);
   const uint32_t column = position >> view.rows_log2;
-  const uint32_t flips = (negated ^ (negated >> 1)) & (column < view.seam_columns ? 1 : 0);
+  const uint32_t flipped = bit_of_period(code.flipped_periods, period);
+  const uint32_t copy = (column < view.seam_columns ? view.flip_column : 0) & (0 - flipped);
 
-  return {row * view.row_samples + column + flips * view.flip_column,
-          carrier_phase(emitter, block) + (negated >> 1 << 31)};
-}
-
-struct BlockTerm {
-  uint32_t offset;
-  ComplexInt rotation;
-};
-
-NAVFORGE_HD BlockTerm block_term(const Emitter& emitter, uint32_t block) {
-  const auto [offset, phase] = block_place(emitter, block);
-  const int32_t half = 1 << (emitter.amplitude_shift - 1);
-  return {offset,
-          {(emitter.amplitude * cosine_q15(phase) + half) >> emitter.amplitude_shift,
-           (emitter.amplitude * sine_q15(phase) + half) >> emitter.amplitude_shift}};
+  return {row * view.row_samples + column + copy,
+          carrier_phase(emitter, block) + (bit_of_period(code.negated_periods, period) << 31)};
 }
 
 /// Adds one emitter's part of a sample.
-NAVFORGE_HD void accumulate(ComplexInt& sum, int32_t waveform, ComplexInt step, ComplexInt rotation) {
-  const int32_t re = mul_q15(waveform, step.re);
-  const int32_t im = mul_q15(waveform, step.im);
-  sum.re += re * rotation.re - im * rotation.im;
-  sum.im += re * rotation.im + im * rotation.re;
+NAVFORGE_HD void accumulate(ComplexInt& sum, int32_t waveform, ComplexInt carrier) {
+  sum.re += waveform * carrier.re;
+  sum.im += waveform * carrier.im;
 }
 
 /// A block draws all of its I noise, then all of its Q noise.
@@ -124,46 +160,6 @@ void with_format(SampleFormat format, const Action& action) {
     default:
       return with_value(int8_t{});
   }
-}
-
-/// An emitter's steps and terms for a whole segment, laid out for vector loads. The rotation is held as the
-/// pairs that a 16-bit multiply-add takes with (re, im): one for I and one for Q.
-struct alignas(64) StagedEmitter {
-  int16_t step_re[kBlockSamples];
-  int16_t step_im[kBlockSamples];
-  int32_t to_i[kSegmentBlocks];
-  int32_t to_q[kSegmentBlocks];
-  const int16_t* waveform[kSegmentBlocks];  // only of a periodic code
-  char padding[64];  // keeps the same block of successive emitters out of one cache set
-};
-
-/// Where the CPU renders a train or a sweep, a few blocks at a time.
-struct alignas(64) RenderedRun {
-  static constexpr int kBlocks = 16;
-  int16_t samples[kBlocks * kBlockSamples];
-  char padding[64];
-};
-
-/// The CPU mixes a group of emitters at a time over such a run, so that their steps stay in the nearest
-/// cache.
-inline constexpr size_t kMostInGroup = 16;
-
-/// For every emitter of a segment, and of a group.
-struct MixScratch {
-  StagedEmitter* staged;
-  RenderedRun* rendered;
-};
-
-static_assert(kBlockSamples == kSegmentBlocks, "one index stages both a step and a term");
-
-NAVFORGE_HD void stage(const Emitter& emitter, uint32_t i, StagedEmitter& staged) {
-  const ComplexInt step = carrier_step(emitter, i);
-  staged.step_re[i] = static_cast<int16_t>(step.re);
-  staged.step_im[i] = static_cast<int16_t>(step.im);
-  const BlockTerm term = block_term(emitter, i);
-  staged.to_i[i] = pack_pair(term.rotation.re, -term.rotation.im);
-  staged.to_q[i] = pack_pair(term.rotation.im, term.rotation.re);
-  staged.waveform[i] = emitter.view.samples + term.offset;
 }
 
 }  // namespace navforge::kernels

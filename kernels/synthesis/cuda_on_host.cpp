@@ -4,13 +4,6 @@
 namespace navforge::kernels {
 namespace {
 
-template <class Body>
-void run_grid(size_t grid_blocks, const Body& body) {
-  for (unsigned grid_block = 0; grid_block < grid_blocks; ++grid_block) {
-    for (unsigned thread = 0; thread < kGridThreads; ++thread) body(grid_block, thread);
-  }
-}
-
 class CudaOnHostSynthesizer final : public Synthesizer {
  public:
   void synthesize(const FrontEnd& front_end, const Plan& plan, std::byte* out) override {
@@ -23,10 +16,16 @@ class CudaOnHostSynthesizer final : public Synthesizer {
                            plan.patterns().data(),
                            staged_.data(),
                            out};
-    run_grid(staged_.size(), [&](unsigned block, unsigned thread) { stage_thread(launch, block, thread); });
+    for (unsigned emitter = 0; emitter < staged_.size(); ++emitter) {
+      for (unsigned thread = 0; thread < kGridThreads; ++thread) stage_thread(launch, emitter, thread);
+    }
     with_format(front_end.format, [&]<class Value, bool kComplex>(Value, std::bool_constant<kComplex>) {
-      run_grid(plan.segment_count() * kGridBlocksPerSegment,
-               [&](unsigned block, unsigned thread) { mix_thread<Value, kComplex>(launch, block, thread); });
+      for (unsigned block = 0; block < plan.segment_count() * kTilesPerSegment; ++block) {
+        Tile<Value, kComplex> tile = {};
+        for (unsigned thread = 0; thread < kGridThreads; ++thread)
+          mix_thread<Value, kComplex>(launch, block, thread, tile);
+        for (unsigned thread = 0; thread < kGridThreads; ++thread) store_thread(launch, block, thread, &tile);
+      }
     });
   }
 

@@ -14,7 +14,10 @@ __global__ void __launch_bounds__(kGridThreads) stage_kernel(const Launch launch
 
 template <class Value, bool kComplex>
 __global__ void __launch_bounds__(kGridThreads) mix_kernel(const Launch launch) {
-  mix_thread<Value, kComplex>(launch, blockIdx.x, threadIdx.x);
+  __shared__ Tile<Value, kComplex> tile;
+  mix_thread<Value, kComplex>(launch, blockIdx.x, threadIdx.x, tile);
+  __syncthreads();
+  store_thread(launch, blockIdx.x, threadIdx.x, &tile);
 }
 
 // Uninitialised, since a fill on the default stream would not be ordered with our own streams.
@@ -72,7 +75,7 @@ class CudaSynthesizer final : public Synthesizer {
     if (!relocated_.empty()) stage_kernel<<<relocated_.size(), kGridThreads, 0, stream_>>>(launch);
     with_format(front_end.format, [&](auto value, auto complex) {
       mix_kernel<decltype(value), decltype(complex)::value>
-          <<<plan.segment_count() * kGridBlocksPerSegment, kGridThreads, 0, stream_>>>(launch);
+          <<<plan.segment_count() * kTilesPerSegment, kGridThreads, 0, stream_>>>(launch);
     });
     check_cuda(cudaGetLastError());
     check_cuda(cudaMemcpyAsync(out, launch.out, bytes, cudaMemcpyDeviceToHost, stream_));

@@ -40,8 +40,9 @@ struct TableView {
 struct PeriodicCode {
   uint64_t phase;
   uint64_t step;
-  /// Bit k + 1 is set where period k is negated. [0] holds bits 0 to 63, and [1] bits 32 to 95.
-  uint64_t negated_periods[2];
+  /// Bit k is set where period k is negated, and where its sign is not that of the period before.
+  uint32_t negated_periods[kSegmentPeriods / 32];
+  uint32_t flipped_periods[kSegmentPeriods / 32];
   uint32_t first_block;  // low bits of the absolute index
 };
 
@@ -85,8 +86,9 @@ struct Emitter {
   uint32_t carrier_step;
   uint32_t carrier_curvature;
   uint32_t carrier_per_sample;
-  int32_t amplitude;  // over 2^(amplitude_shift - 15), in accumulator units for a waveform unit
-  int32_t amplitude_shift;
+  /// Its square is the amplitude against full scale (Q32). Two factors of the carrier each take one root, so
+  /// that both keep their precision in a weak signal.
+  int32_t root_amplitude;
 };
 
 }  // namespace navforge::kernels

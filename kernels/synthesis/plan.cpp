@@ -44,11 +44,15 @@ Emitter& Plan::add(Emitter::Kind kind, const SampleTable* table, const CarrierMo
 }
 
 void Plan::add(const Waveform& waveform, const CodeMotion& code, const CarrierMotion& carrier) {
-  add(Emitter::kPeriodic, &waveform, carrier).code = {
-      static_cast<uint64_t>(std::llrint(code.phase_periods * 0x1p48)),
-      static_cast<uint64_t>(std::llrint(code.step_periods * 0x1p48)),
-      {static_cast<uint64_t>(code.negated_periods), static_cast<uint64_t>(code.negated_periods >> 32)},
-      static_cast<uint32_t>((first_segment_ + segment_count()) * kSegmentBlocks)};
+  PeriodicCode& fixed = add(Emitter::kPeriodic, &waveform, carrier).code;
+  fixed.phase = static_cast<uint64_t>(std::llrint(code.phase_periods * 0x1p48));
+  fixed.step = static_cast<uint64_t>(std::llrint(code.step_periods * 0x1p48));
+  fixed.first_block = static_cast<uint32_t>((first_segment_ + segment_count()) * kSegmentBlocks);
+  const unsigned __int128 negated = code.negated_periods >> 1;
+  for (int i = 0; i < kSegmentPeriods / 32; ++i) {
+    fixed.negated_periods[i] = static_cast<uint32_t>(negated >> (32 * i));
+    fixed.flipped_periods[i] = static_cast<uint32_t>((negated ^ code.negated_periods) >> (32 * i));
+  }
 }
 
 Plan::Groups Plan::add(const GroupTable& table, const TrainMotion& train, const CarrierMotion& carrier) {
@@ -93,13 +97,10 @@ void Plan::add(const SweepMotion& sweep, const CarrierMotion& carrier) {
 
 void Plan::end_segment(double noise_sigma, double gain) {
   for (size_t i = 0; i < amplitudes_.size(); ++i) {
-    Emitter& emitter = emitters_[bounds_.back() + i];
-    double amplitude =
-        std::min(gain * amplitudes_[i], kLargestAmplitude) * (1 << (kFullScaleBits - kWaveformBits));
-    // The shift keeps a weak signal's C/N0 exact.
-    for (emitter.amplitude_shift = 15; amplitude < (1 << 10) && emitter.amplitude_shift < 27; amplitude *= 16)
-      emitter.amplitude_shift += 4;
-    emitter.amplitude = static_cast<int32_t>(std::lrint(amplitude));
+    static_assert(kFullScaleBits - kWaveformBits + 15 == 32, "the two roots meet in a Q15 product");
+    const double amplitude = std::min(gain * amplitudes_[i], kLargestAmplitude);
+    emitters_[bounds_.back() + i].root_amplitude =
+        static_cast<int32_t>(std::lrint(std::sqrt(amplitude * 0x1p32)));
   }
   amplitudes_.clear();
   bounds_.push_back(static_cast<uint32_t>(emitters_.size()));

@@ -28,7 +28,7 @@ struct CarrierMotion {
 struct CodeMotion {
   double phase_periods;  // in [0, 1)
   double step_periods;
-  unsigned __int128 negated_periods;
+  unsigned __int128 negated_periods;  // bit k + 1 for period k
 };
 
 /// The segment's first sample is `fraction_chips` after the start of chip number `chip`.

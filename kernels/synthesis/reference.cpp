@@ -16,14 +16,19 @@ ComplexInt reference_sample(const FrontEnd& front_end, const Plan& plan, int64_t
   };
   ComplexInt sum = {noise(0), noise(1)};
   for (const Emitter& emitter : plan.emitters_of(segment)) {
-    const BlockTerm term = block_term(emitter, absolute_block % kSegmentBlocks);
+    const BlockPlace place = block_place(emitter, absolute_block % kSegmentBlocks);
     int16_t waveform = 0;
     if (emitter.kind == Emitter::kPeriodic) {
-      waveform = emitter.view.samples[term.offset + n];
+      waveform = emitter.view.samples[place.offset + n];
     } else {
       render<1>(emitter, plan.patterns().data(), static_cast<int32_t>(i % kSegmentSamples), &waveform);
     }
-    accumulate(sum, waveform, carrier_step(emitter, n), term.rotation);
+    const uint32_t strip = n / kStripSamples;
+    const bool is_later = strip >= kMirrors;
+    const Mirrored carrier =
+        mirrored_q15(product_q15(root_phasor(emitter, place.phase), lane_step(emitter, n % kStripSamples)),
+                     strip_step(emitter, is_later ? strip - kMirrors : kMirrors - 1 - strip));
+    accumulate(sum, waveform, is_later ? carrier.later : carrier.earlier);
   }
   return sum;
 }

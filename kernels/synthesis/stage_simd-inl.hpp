@@ -8,32 +8,43 @@
 
 #include <hwy/highway.h>
 
-#include "navforge/kernels/synthesis/arithmetic.hpp"
+#include "navforge/kernels/synthesis/staged_pair.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace navforge::kernels::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_EMU128
 
-inline void stage_all(const Emitter& planned, StagedEmitter& staged) {
-  const Emitter emitter = planned;  // a copy cannot alias `staged`, so the loop vectorises
-  for (uint32_t i = 0; i < kSegmentBlocks; ++i) stage(emitter, i, staged);
+constexpr uint32_t lane_at(uint32_t place) { return place; }
+
+template <int kCount>
+HWY_INLINE void stage_phasors(const uint32_t (&phases)[2][kCount], StagedPair::Factors<kCount>& out) {
+  for (int i = 0; i < kCount; ++i) {
+    out.re[i] = pack_pair(cosine_q15(phases[0][i]), cosine_q15(phases[1][i]));
+    out.im[i] = pack_pair(sine_q15(phases[0][i]), sine_q15(phases[1][i]));
+  }
+}
+
+template <int kCount>
+HWY_INLINE void scale_pairs(int32_t scales, int32_t (&pairs)[kCount]) {
+  for (int32_t& pair : pairs)
+    pair = pack_pair(mul_q15(pair_low(pair), pair_low(scales)), mul_q15(pair_high(pair), pair_high(scales)));
 }
 
 #else
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Words = hn::Vec<hn::ScalableTag<int32_t> >;
 
-// The low halves of the two, side by side in each word.
-HWY_INLINE Words paired(Words low, Words high) {
-  return hn::Or(hn::And(low, hn::Set(hn::ScalableTag<int32_t>(), 0xFFFF)), hn::ShiftLeft<16>(high));
+// Of every eight lanes, interleaving puts the first four into one vector, and the rest into the next.
+constexpr uint32_t lane_at(uint32_t place) {
+  constexpr uint32_t kWords = hn::MaxLanes(hn::ScalableTag<int32_t>());
+  return place / (2 * kWords) * 2 * kWords + place % kWords / 4 * 8 + place / kWords % 2 * 4 + place % 4;
 }
 
 // pack_pair(sine_q15(low), sine_q15(high))
-HWY_INLINE Words paired_sines(Words low, Words high) {
-  const hn::ScalableTag<int32_t> d32;
-  const hn::ScalableTag<int16_t> d16;
+template <class D, class Words>
+HWY_INLINE Words paired_sines(D d32, Words low, Words high) {
+  const hn::Repartition<int16_t, D> d16;
   const auto distance = [&](Words phase) HWY_ATTR {
     const Words from_peak = hn::ShiftRight<15>(hn::Add(phase, hn::Set(d32, (1 << 14) - 0x40000000)));
     return hn::Min(hn::Abs(from_peak), hn::Set(d32, 65535));
@@ -47,49 +58,62 @@ HWY_INLINE Words paired_sines(Words low, Words high) {
   return hn::BitCast(d32, hn::Add(x, hn::MulFixedPoint15(x, sum)));
 }
 
-/// The same as stage() for every index.
-HWY_NOINLINE inline void stage_all(const Emitter& planned, StagedEmitter& staged) {
-  const Emitter emitter = planned;  // a copy cannot alias `staged`, so the loops vectorise
-  const hn::ScalableTag<int32_t> d32;
-  const hn::ScalableTag<int16_t> d16;
-  constexpr uint32_t kWords = hn::MaxLanes(d32);
-  const auto all = [&](uint32_t value) HWY_ATTR { return hn::Set(d32, static_cast<int32_t>(value)); };
-  const Words quarter = all(0x40000000);
-
-  Words even = hn::Mul(hn::Iota(d32, -kBlockSamples / 4), all(2 * emitter.carrier_per_sample));
-  for (uint32_t n = 0; n < kBlockSamples; n += 2 * kWords) {
-    const Words odd = hn::Add(even, all(emitter.carrier_per_sample));
-    hn::Store(hn::BitCast(d16, paired_sines(hn::Add(even, quarter), hn::Add(odd, quarter))), d16,
-              staged.step_re + n);
-    hn::Store(hn::BitCast(d16, paired_sines(even, odd)), d16, staged.step_im + n);
-    even = hn::Add(even, all(2 * kWords * emitter.carrier_per_sample));
+template <int kCount>
+HWY_INLINE void stage_phasors(const uint32_t (&phases)[2][kCount], StagedPair::Factors<kCount>& out) {
+  const hn::CappedTag<int32_t, kCount> d32;
+  const auto quarter = hn::Set(d32, 0x40000000);
+  for (size_t i = 0; i < kCount; i += hn::Lanes(d32)) {
+    const auto low = hn::LoadU(d32, reinterpret_cast<const int32_t*>(phases[0] + i));
+    const auto high = hn::LoadU(d32, reinterpret_cast<const int32_t*>(phases[1] + i));
+    hn::Store(paired_sines(d32, hn::Add(low, quarter), hn::Add(high, quarter)), d32, out.re + i);
+    hn::Store(paired_sines(d32, low, high), d32, out.im + i);
   }
+}
 
-  HWY_ALIGN int32_t phases[kSegmentBlocks];
-  for (uint32_t block = 0; block < kSegmentBlocks && emitter.kind != Emitter::kPeriodic; ++block)
-    phases[block] = static_cast<int32_t>(carrier_phase(emitter, block));
-  for (uint32_t block = 0; block < kSegmentBlocks && emitter.kind == Emitter::kPeriodic; ++block) {
-    const BlockPlace place = block_place(emitter, block);
-    phases[block] = static_cast<int32_t>(place.phase);
-    staged.waveform[block] = emitter.view.samples + place.offset;
-  }
-
-  const auto scaled = [&](Words value) HWY_ATTR {
-    const Words product = hn::Mul(value, hn::Set(d32, emitter.amplitude));
-    return hn::ShiftRightSame(hn::Add(product, all(1U << (emitter.amplitude_shift - 1))),
-                              emitter.amplitude_shift);
-  };
-  for (uint32_t block = 0; block < kSegmentBlocks; block += kWords) {
-    const Words phase = hn::Load(d32, phases + block);
-    const Words turn = paired_sines(hn::Add(phase, quarter), phase);
-    const Words re = scaled(hn::ShiftRight<16>(hn::ShiftLeft<16>(turn)));
-    const Words im = scaled(hn::ShiftRight<16>(turn));
-    hn::Store(paired(re, hn::Neg(im)), d32, staged.to_i + block);
-    hn::Store(paired(im, re), d32, staged.to_q + block);
+template <int kCount>
+HWY_INLINE void scale_pairs(int32_t scales, int32_t (&pairs)[kCount]) {
+  const hn::CappedTag<int32_t, kCount> d32;
+  const hn::Repartition<int16_t, decltype(d32)> d16;
+  for (size_t i = 0; i < kCount; i += hn::Lanes(d32)) {
+    const auto scaled =
+        hn::MulFixedPoint15(hn::BitCast(d16, hn::Load(d32, pairs + i)), hn::BitCast(d16, hn::Set(d32, scales)));
+    hn::Store(hn::BitCast(d32, scaled), d32, pairs + i);
   }
 }
 
 #endif
+
+/// Gives the factors of arithmetic.hpp. `rendered` is where the two would be rendered.
+HWY_NOINLINE inline void stage_pair(const Emitter& first, const Emitter& second, const RenderedRun* rendered,
+                                    StagedPair& staged) {
+  HWY_ALIGN uint32_t lane_phases[2][kStripSamples];
+  HWY_ALIGN uint32_t strip_phases[2][kMirrors];
+  HWY_ALIGN uint32_t block_phases[2][kSegmentBlocks];
+  for (int e = 0; e < 2; ++e) {
+    const Emitter emitter = e == 0 ? first : second;  // a copy cannot alias `staged`, so the loops vectorise
+    for (uint32_t i = 0; i < kStripSamples; ++i) lane_phases[e][i] = lane_phase(emitter, lane_at(i));
+    for (uint32_t i = 0; i < kMirrors; ++i) strip_phases[e][i] = strip_phase(emitter, i);
+    const bool periodic = emitter.kind == Emitter::kPeriodic;
+    staged.samples[e] = periodic ? emitter.view.samples : rendered[e].samples;
+    for (uint32_t block = 0; block < kSegmentBlocks && periodic; ++block) {
+      const BlockPlace place = block_place(emitter, block);
+      staged.offsets[e][block] = place.offset;
+      block_phases[e][block] = place.phase;
+    }
+    for (uint32_t block = 0; block < kSegmentBlocks && !periodic; ++block) {
+      staged.offsets[e][block] = block % RenderedRun::kBlocks * kBlockSamples;
+      block_phases[e][block] = carrier_phase(emitter, block);
+    }
+  }
+  stage_phasors(lane_phases, staged.lane_steps);
+  stage_phasors(strip_phases, staged.strip_steps);
+  stage_phasors(block_phases, staged.rotations);
+  const int32_t roots = pack_pair(first.root_amplitude, second.root_amplitude);
+  scale_pairs(roots, staged.strip_steps.re);
+  scale_pairs(roots, staged.strip_steps.im);
+  scale_pairs(roots, staged.rotations.re);
+  scale_pairs(roots, staged.rotations.im);
+}
 
 }  // namespace navforge::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
