@@ -48,12 +48,18 @@ NAVFORGE_HD int32_t gaussian_magnitude_q12(uint32_t p_q32) {
   return fit.c0 + mul_q15(t, fit.c1 + mul_q15(t, fit.c2 + mul_q15(t, fit.c3)));
 }
 
+NAVFORGE_HD int32_t signed_gaussian_q12(uint32_t bits, uint32_t p_q32) {
+  return gaussian_magnitude_q12(p_q32) * (1 - 2 * static_cast<int32_t>(bits & 1));
+}
+
+inline constexpr uint32_t kRefinedBelow = 64;
+
 /// The value of draw `index`, given its 16 bits.
 NAVFORGE_HD int32_t gaussian_from_bits_q12(uint32_t bits, RandomStream stream, uint64_t index) {
   uint32_t p_q32 = (bits | 1) << 16;
-  if (bits < 64) p_q32 = (bits >> 1 << 17) | (random_words(stream, index | (1ULL << 63)).v[0] >> 15) | 1;
-  const int32_t magnitude = gaussian_magnitude_q12(p_q32);
-  return (bits & 1) != 0 ? -magnitude : magnitude;
+  if (bits < kRefinedBelow)
+    p_q32 = (bits >> 1 << 17) | (random_words(stream, index | (1ULL << 63)).v[0] >> 15) | 1;
+  return signed_gaussian_q12(bits, p_q32);
 }
 
 NAVFORGE_HD int32_t gaussian_q12(RandomStream stream, uint64_t index) {

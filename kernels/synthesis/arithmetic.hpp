@@ -8,13 +8,13 @@
 #include "navforge/kernels/synthesis/plan.hpp"
 #include "navforge/kernels/synthesis/rendering.hpp"
 
-// The integer steps that every backend shares. A block is eight strips. Sample n of block b, which is in lane l
-// of strip s, is
+// The integer steps that every backend shares. A block is eight strips. Sample n of block b, which is in lane
+// l of strip s, is
 //
 //   sum over emitters of  waveform[offset[b] + n] * ((rotation[b] * lane_step[l]) * strip_step[s])  +  noise
 //
-// where the three complex factors are the carrier. Strips that mirror each other about the block's middle have
-// conjugate steps, so the same four products give the carrier of both.
+// where the three complex factors are the carrier. Strips that mirror each other about the block's middle
+// have conjugate steps, so the same four products give the carrier of both.
 namespace navforge::kernels {
 
 inline constexpr int kStripSamples = 32;
@@ -76,9 +76,15 @@ struct BlockPlace {
   uint32_t phase;   // with half a turn for a negated period
 };
 
+/// All ones where a <= b, for numbers under 2^31. With a comparison, GCC branches and does not vectorise.
+NAVFORGE_HD uint32_t mask_at_most(uint32_t a, uint32_t b) {
+  return static_cast<uint32_t>(static_cast<int32_t>(a - 1 - b) >> 31);
+}
+
 NAVFORGE_HD uint32_t bit_of_period(const uint32_t (&bits)[kSegmentPeriods / 32], uint32_t period) {
-  const auto [first, second, third] = bits;
-  return ((period < 32 ? first : period < 64 ? second : third) >> (period % 32)) & 1;
+  const uint32_t word = bits[0] ^ ((bits[0] ^ bits[1]) & mask_at_most(32, period)) ^
+                        ((bits[1] ^ bits[2]) & mask_at_most(64, period));
+  return (word >> (period % 32)) & 1;
 }
 
 NAVFORGE_HD BlockPlace block_place(const Emitter& emitter, uint32_t block) {
@@ -98,7 +104,7 @@ NAVFORGE_HD BlockPlace block_place(const Emitter& emitter, uint32_t block) {
   const uint32_t row = position & ((1U << view.rows_log2) - 1);
   const uint32_t column = position >> view.rows_log2;
   const uint32_t flipped = bit_of_period(code.flipped_periods, period);
-  const uint32_t copy = (column < view.seam_columns ? view.flip_column : 0) & (0 - flipped);
+  const uint32_t copy = view.flip_column & mask_at_most(column + 1, view.seam_columns) & (0 - flipped);
 
   return {row * view.row_samples + column + copy,
           carrier_phase(emitter, block) + (bit_of_period(code.negated_periods, period) << 31)};

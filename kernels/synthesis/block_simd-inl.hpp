@@ -72,7 +72,7 @@ HWY_INLINE void mix_block(const BlockJob& job, Value* out) {
 #else
 
 inline constexpr size_t kAccumulators = kLanes == 32 ? 16 : 8;  // half of the registers
-inline constexpr size_t kColumns = kStripSamples / kLanes;       // vectors in a strip
+inline constexpr size_t kColumns = kStripSamples / kLanes;      // vectors in a strip
 
 HWY_INLINE V32 pair_products(V16 a, V16 b) {
   V32 spare = hn::Zero(kD32);
@@ -118,7 +118,6 @@ HWY_INLINE void enter_block(const StagedPair& pair, size_t block, PairInBlock& o
   for (int e = 0; e < 2; ++e) {
     out.waveforms[e] = pair.samples[e] + pair.offsets[e][block];
     out.upcoming[e] = pair.samples[e] + pair.offsets[e][std::min<size_t>(block + 1, kSegmentBlocks - 1)];
-    hwy::Prefetch(out.upcoming[e] + kBlockSamples - 1);
   }
 }
 
@@ -155,11 +154,17 @@ HWY_INLINE void add_pair(const PairInBlock& pair, size_t column, size_t mirror, 
                         HWY_ATTR { return hn::LoadU(kD16, pair.waveforms[e] + strip + column * kLanes); };
   const V16 later[2] = {load(0, later_strip(mirror)), load(1, later_strip(mirror))};
   const V16 earlier[2] = {load(0, earlier_strip(mirror)), load(1, earlier_strip(mirror))};
-  const Phasors strip = {broadcast_pair(pair.strip_steps.re[mirror]), broadcast_pair(pair.strip_steps.im[mirror])};
-  add_half<kComplex>(&Sums::lower, pair.lanes[column][0], strip, hn::InterleaveLower(kD16, later[0], later[1]),
-                     hn::InterleaveLower(kD16, earlier[0], earlier[1]), sums);
-  add_half<kComplex>(&Sums::upper, pair.lanes[column][1], strip, hn::InterleaveUpper(kD16, later[0], later[1]),
-                     hn::InterleaveUpper(kD16, earlier[0], earlier[1]), sums);
+  const Phasors strip = {broadcast_pair(pair.strip_steps.re[mirror]),
+                         broadcast_pair(pair.strip_steps.im[mirror])};
+  V16 halves[4] = {
+      hn::InterleaveLower(kD16, later[0], later[1]), hn::InterleaveLower(kD16, earlier[0], earlier[1]),
+      hn::InterleaveUpper(kD16, later[0], later[1]), hn::InterleaveUpper(kD16, earlier[0], earlier[1])};
+#if HWY_TARGET == HWY_AVX2
+  // Otherwise GCC interleaves the upper halves late, and spills three of the sums to keep their sources.
+  asm("" : "+x"(halves[0].raw), "+x"(halves[1].raw), "+x"(halves[2].raw), "+x"(halves[3].raw));
+#endif
+  add_half<kComplex>(&Sums::lower, pair.lanes[column][0], strip, halves[0], halves[1], sums);
+  add_half<kComplex>(&Sums::upper, pair.lanes[column][1], strip, halves[2], halves[3], sums);
 }
 
 // Value `n` of the block's I values and then its Q values.

@@ -2,8 +2,8 @@
 
 #include "navforge/kernels/synthesis/arithmetic.hpp"
 
-// What each thread of the two CUDA kernels does. Threads meet only between mix_thread() and store_thread(), so a
-// host loop over the same grid is an exact stand-in.
+// What each thread of the two CUDA kernels does. Threads meet only between mix_thread() and store_thread(),
+// so a host loop over the same grid is an exact stand-in.
 namespace navforge::kernels {
 
 inline constexpr unsigned kGridThreads = 256;
@@ -54,7 +54,8 @@ NAVFORGE_HD void stage_thread(const Launch& launch, unsigned grid_block, unsigne
   const BlockPlace place = block_place(emitter, thread);
   staged.blocks[thread] = {place.offset, as_pair(root_phasor(emitter, place.phase))};
   if (thread < kStripSamples)
-    staged.lane_steps[thread / kThreadLanes].values[thread % kThreadLanes] = as_pair(lane_step(emitter, thread));
+    staged.lane_steps[thread / kThreadLanes].values[thread % kThreadLanes] =
+        as_pair(lane_step(emitter, thread));
   if (thread < kMirrors) staged.strip_steps[thread] = as_pair(strip_step(emitter, thread));
 }
 
@@ -90,7 +91,8 @@ NAVFORGE_HD void finish_lanes(const Launch& launch, unsigned segment, unsigned f
       for (int i = 0; i < kThreadLanes * kComponents; ++i)
         fields |= uint64_t{packed_field(result.values[i], format)} << (i * format.value_bits());
       const size_t bytes = format.bytes(kThreadLanes);
-      for (size_t i = 0; i < bytes; ++i) tile.values[packet * bytes + i] = static_cast<int8_t>(fields >> (8 * i));
+      for (size_t i = 0; i < bytes; ++i)
+        tile.values[packet * bytes + i] = static_cast<int8_t>(fields >> (8 * i));
       return;
     }
   }
@@ -123,8 +125,8 @@ NAVFORGE_HD void mix_thread(const Launch& launch, unsigned grid_block, unsigned 
         NAVFORGE_UNROLL
         for (int i = 0; i < kThreadLanes; ++i) waveform[side][i] = samples[i];
       } else {
-        render<kThreadLanes>(emitter, launch.patterns, static_cast<int32_t>(block * kBlockSamples + firsts[side]),
-                             waveform[side]);
+        render<kThreadLanes>(emitter, launch.patterns,
+                             static_cast<int32_t>(block * kBlockSamples + firsts[side]), waveform[side]);
       }
     }
     const Packet<int32_t, kThreadLanes> lane_steps = staged.lane_steps[part];

@@ -113,7 +113,6 @@ HWY_INLINE void pack(ValueType type, const int8_t* values, uint8_t* out) {
   if (type == ValueType::kInt1) pack_as<ValueType::kInt1, kCount>(values, out);
 }
 
-
 }  // namespace navforge::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

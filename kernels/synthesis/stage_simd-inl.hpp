@@ -75,8 +75,8 @@ HWY_INLINE void scale_pairs(int32_t scales, int32_t (&pairs)[kCount]) {
   const hn::CappedTag<int32_t, kCount> d32;
   const hn::Repartition<int16_t, decltype(d32)> d16;
   for (size_t i = 0; i < kCount; i += hn::Lanes(d32)) {
-    const auto scaled =
-        hn::MulFixedPoint15(hn::BitCast(d16, hn::Load(d32, pairs + i)), hn::BitCast(d16, hn::Set(d32, scales)));
+    const auto scaled = hn::MulFixedPoint15(hn::BitCast(d16, hn::Load(d32, pairs + i)),
+                                            hn::BitCast(d16, hn::Set(d32, scales)));
     hn::Store(hn::BitCast(d32, scaled), d32, pairs + i);
   }
 }
@@ -93,16 +93,19 @@ HWY_NOINLINE inline void stage_pair(const Emitter& first, const Emitter& second,
     const Emitter emitter = e == 0 ? first : second;  // a copy cannot alias `staged`, so the loops vectorise
     for (uint32_t i = 0; i < kStripSamples; ++i) lane_phases[e][i] = lane_phase(emitter, lane_at(i));
     for (uint32_t i = 0; i < kMirrors; ++i) strip_phases[e][i] = strip_phase(emitter, i);
-    const bool periodic = emitter.kind == Emitter::kPeriodic;
-    staged.samples[e] = periodic ? emitter.view.samples : rendered[e].samples;
-    for (uint32_t block = 0; block < kSegmentBlocks && periodic; ++block) {
-      const BlockPlace place = block_place(emitter, block);
-      staged.offsets[e][block] = place.offset;
-      block_phases[e][block] = place.phase;
-    }
-    for (uint32_t block = 0; block < kSegmentBlocks && !periodic; ++block) {
-      staged.offsets[e][block] = block % RenderedRun::kBlocks * kBlockSamples;
-      block_phases[e][block] = carrier_phase(emitter, block);
+    if (emitter.kind == Emitter::kPeriodic) {
+      staged.samples[e] = emitter.view.samples;
+      for (uint32_t block = 0; block < kSegmentBlocks; ++block) {
+        const BlockPlace place = block_place(emitter, block);
+        staged.offsets[e][block] = place.offset;
+        block_phases[e][block] = place.phase;
+      }
+    } else {
+      staged.samples[e] = rendered[e].samples;
+      for (uint32_t block = 0; block < kSegmentBlocks; ++block) {
+        staged.offsets[e][block] = block % RenderedRun::kBlocks * kBlockSamples;
+        block_phases[e][block] = carrier_phase(emitter, block);
+      }
     }
   }
   stage_phasors(lane_phases, staged.lane_steps);

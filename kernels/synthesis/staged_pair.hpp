@@ -7,8 +7,8 @@
 // What the CPU keeps while it mixes a segment.
 namespace navforge::kernels {
 
-/// The factors of two emitters, which one 16-bit multiply-add mixes together. Each number is a pack_pair() of the
-/// first emitter's and the second's.
+/// The factors of two emitters, which one 16-bit multiply-add mixes together. Each number is a pack_pair() of
+/// the first emitter's and the second's.
 struct alignas(64) StagedPair {
   template <int kCount>
   struct Factors {
