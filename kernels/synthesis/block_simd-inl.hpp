@@ -134,7 +134,7 @@ struct MirrorSums {
 
 // mirrored_q15() and accumulate().
 template <bool kComplex>
-HWY_INLINE void add_half(V32 Sums::*half, const Phasors& lanes, const Phasors& strip, V16 later, V16 earlier,
+HWY_INLINE void add_half(V32 Sums::* half, const Phasors& lanes, const Phasors& strip, V16 later, V16 earlier,
                          MirrorSums& sums) {
   const V16 even_re = hn::MulFixedPoint15(lanes.re, strip.re);
   const V16 odd_re = hn::MulFixedPoint15(lanes.im, strip.im);
