@@ -73,7 +73,8 @@ void ChannelPlanner::add_link(Link& link, const Segment& segment, kernels::Plan&
   if (!open_sky_dbhz) return;
   link.in_last_plan = true;
   for (const Component& component : link.signal->components.subspan(link.components.size())) {
-    link.components.emplace_back(stage_, component, link.satellite,
+    if (!link.components.empty() && link.components[0].has_both_components()) break;
+    link.components.emplace_back(stage_, *link.signal, component, link.satellite,
                                  bank_.code(channel_, *link.signal, component, link.satellite.prn));
   }
 

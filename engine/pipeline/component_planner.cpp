@@ -4,7 +4,8 @@ namespace navforge {
 
 void ComponentPlanner::add(const Segment& segment, const SegmentDelay& delay,
                            const kernels::CarrierMotion& carrier, kernels::Plan& out) {
-  const kernels::CarrierMotion part = part_of(carrier, component_->power_share, component_->phase_deg / 360);
+  const kernels::CarrierMotion part =
+      part_of(carrier, has_both_components() ? 1 : component_->power_share, component_->phase_deg / 360);
   // Whole code periods since the epoch stay integers.
   const int64_t period_ns = component_->code_period_ns;
   const double period_s = seconds_from_ns(period_ns);
@@ -32,6 +33,7 @@ void ComponentPlanner::add(const Segment& segment, const SegmentDelay& delay,
 }
 
 void ComponentPlanner::fill(kernels::Plan::Groups groups) {
+  if (second_symbols_) return fill_joint(groups, *second_symbols_);
   const int64_t length = component_->code_length_chips;
   modulated_.resize(groups.patterns.size() * kernels::kGroupChips);
   for (int64_t done = 0; done < std::ssize(modulated_);) {
@@ -47,6 +49,20 @@ void ComponentPlanner::fill(kernels::Plan::Groups groups) {
   for (uint8_t& pattern : groups.patterns) {
     pattern = kernels::group_pattern(chips);
     chips += kernels::kGroupChips;
+  }
+}
+
+void ComponentPlanner::fill_joint(kernels::Plan::Groups groups, SymbolReader& second_symbols) {
+  const int64_t length = std::ssize(code_->joint_patterns);
+  for (int64_t done = 0; done < std::ssize(groups.patterns);) {
+    const int64_t group = groups.first_chip / kernels::kGroupChips + done;
+    const int64_t count = std::min(length - group % length, std::ssize(groups.patterns) - done);
+    const uint8_t negation = kernels::joint_negation(symbols_.period_bits(group / length, 1) != 0,
+                                                     second_symbols.period_bits(group / length, 1) != 0);
+    const auto from = code_->joint_patterns.begin() + group % length;
+    std::transform(from, from + count, groups.patterns.begin() + done,
+                   [=](uint8_t pattern) { return pattern ^ negation; });
+    done += count;
   }
 }
 

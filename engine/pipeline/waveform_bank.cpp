@@ -1,20 +1,54 @@
 #include "navforge/engine/pipeline/waveform_bank.hpp"
 
+#include <cmath>
+
 namespace navforge {
 
-std::shared_ptr<const FilteredCode> WaveformBank::code(const Channel& channel, const Signal& signal,
-                                                       const Component& component, int prn) {
+WaveformBank::Band& WaveformBank::band_of(const Channel& channel, const Signal& signal,
+                                          const Component& component) {
   const double samples_per_chip = channel.sample_rate_hz / component.chip_rate_hz();
   const double cutoff = channel.band_hz(signal) / 2 / component.chip_rate_hz();
   // Room beyond the widest transition does not change the filter.
   const double nyquist = std::min(channel.room_hz(signal) / 2 / component.chip_rate_hz(), 2 * cutoff);
+  const std::scoped_lock lock(mutex_);
+  return bands_
+      .try_emplace({&component, samples_per_chip, cutoff, nyquist}, cutoff, nyquist, component.chip_shape)
+      .first->second;
+}
+
+// As E1's data and pilot can. That halves the work of rendering and mixing them.
+void WaveformBank::join_components(const Channel& channel, const Signal& signal, int prn,
+                                   FilteredCode& code) {
+  const Component& first = signal.components[0];
+  const Component& second = signal.components[1];
+  if (first.code_length_chips != second.code_length_chips || first.code_period_ns != second.code_period_ns ||
+      first.code_length_chips % kernels::kGroupChips != 0 ||
+      first.chip_shape.size() != second.chip_shape.size() ||
+      std::fmod(second.phase_deg - first.phase_deg, 180) != 0)
+    return;
+  const Bits second_chips = second.code(prn);
+  if (std::ranges::count(code.chips, kSilentChip) + std::ranges::count(second_chips, kSilentChip) != 0)
+    return;
+
+  for (size_t chip = 0; chip < code.chips.size(); chip += kernels::kGroupChips)
+    code.joint_patterns.push_back(kernels::joint_pattern(&code.chips[chip], &second_chips[chip]));
+  Band& band = band_of(channel, signal, first);
+  std::call_once(band.groups_built, [&] {
+    const double sign = std::fmod(second.phase_deg - first.phase_deg, 360) == 0 ? 1 : -1;
+    const std::array<kernels::GroupTable::Part, 2> parts = {
+        {{&band.pulse, std::sqrt(first.power_share)},
+         {&band_of(channel, signal, second).pulse, sign * std::sqrt(second.power_share)}}};
+    band.groups.emplace(parts, channel.sample_rate_hz / first.chip_rate_hz());
+  });
+}
+
+std::shared_ptr<const FilteredCode> WaveformBank::code(const Channel& channel, const Signal& signal,
+                                                       const Component& component, int prn) {
+  const double samples_per_chip = channel.sample_rate_hz / component.chip_rate_hz();
   if (signal.channel_step_hz != 0) prn = 1;  // FDMA: all satellites send one code
 
+  Band& band = band_of(channel, signal, component);
   std::unique_lock lock(mutex_);
-  Band& band =
-      bands_
-          .try_emplace({&component, samples_per_chip, cutoff, nyquist}, cutoff, nyquist, component.chip_shape)
-          .first->second;
   std::shared_ptr<Entry> entry = band.by_prn[prn].lock();
   if (!entry) band.by_prn[prn] = entry = std::make_shared<Entry>();
   lock.unlock();
@@ -26,6 +60,8 @@ std::shared_ptr<const FilteredCode> WaveformBank::code(const Channel& channel, c
       code.waveform.emplace(code.chips, band.pulse, samples_per_chip);
       return;
     }
+    if (signal.components.size() == 2 && &component == signal.components.data())
+      join_components(channel, signal, prn, code);
     std::call_once(band.groups_built, [&] {
       const auto silent = static_cast<double>(std::ranges::count(code.chips, kSilentChip));
       band.groups.emplace(band.pulse, samples_per_chip, 1 - silent / component.code_length_chips);

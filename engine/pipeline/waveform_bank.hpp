@@ -17,6 +17,8 @@ struct FilteredCode {
   Bits chips;
   std::optional<kernels::Waveform> waveform;
   const kernels::GroupTable* groups = nullptr;  // if there is no waveform
+  /// Where the groups hold the signal's second component too: a joint_pattern() for each group of a period.
+  std::vector<uint8_t> joint_patterns;
 };
 
 /// The tables of a run, shared by all threads and by channels with the same rate and filter. A code's is
@@ -45,6 +47,10 @@ class WaveformBank {
     std::once_flag groups_built;
     std::optional<kernels::GroupTable> groups;
   };
+
+  Band& band_of(const Channel& channel, const Signal& signal, const Component& component);
+  /// Makes `code` that of both components, if they can be one emitter.
+  void join_components(const Channel& channel, const Signal& signal, int prn, FilteredCode& code);
 
   std::mutex mutex_;
   std::map<std::tuple<const Component*, double, double, double>, Band> bands_;

@@ -60,7 +60,7 @@ class Plan {
  public:
   void restart(int64_t first_segment);
 
-  /// For the caller to fill with group_pattern(), before it adds anything else.
+  /// For the caller to fill with group_pattern() or joint_pattern(), before it adds anything else.
   struct Groups {
     int64_t first_chip;
     std::span<uint8_t> patterns;

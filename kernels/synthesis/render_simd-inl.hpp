@@ -6,6 +6,7 @@
 #define NAVFORGE_RENDER_SIMD_INL
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
@@ -35,6 +36,11 @@ HWY_NOINLINE inline void render_run(const Emitter& planned, const uint8_t* patte
   const GroupRange range = groups_between(emitter, from, from + count);
   std::fill_n(out, std::min(shared + 2 * kWidth, count), 0);
   for (uint32_t k = range.first; k < range.end; ++k) {
+    // Rows are taken at random, from a table that is larger than the L2 cache.
+    constexpr uint32_t kAhead = 4;
+    const int16_t* upcoming =
+        placed_group(emitter, patterns, std::min(k + kAhead, emitter.train.count - 1)).columns;
+    for (int32_t n = -kWidth; n < span; n += 32) hwy::Prefetch(upcoming + n);
     const PlacedGroup group = placed_group(emitter, patterns, k);
     const int32_t start = group.start - from;
     const int32_t end = std::min((start & -kWidth) + span, count);
