@@ -28,8 +28,7 @@ void GroupTable::tabulate(std::span<const Part> parts, double samples_per_chip, 
   view_.group_samples = static_cast<uint32_t>(std::ceil(2 * centre_samples_));
   view_.row_samples = view_.group_samples + kGroupMargin;
   const int rows = 1 << view_.rows_log2;
-  samples_.resize(size_t{view_.row_samples} * rows * patterns + kGroupMargin);
-  view_.samples = samples_.data();
+  allocate(size_t{view_.row_samples} * rows * patterns + kGroupMargin, true);
 
   const int reach = pulse.reach_chips();
   const double point_step = pulse.points_per_chip() / samples_per_chip;
@@ -48,7 +47,7 @@ void GroupTable::tabulate(std::span<const Part> parts, double samples_per_chip, 
     for (int row = 0; row < rows; ++row) {
       const size_t first = kGroupMargin + size_t{view_.row_samples} * (pattern * rows + row);
       resample(points, (reach - lead_chips) * pulse.points_per_chip() + point_step * row / rows, point_step,
-               1 << kWaveformBits, std::span(samples_).subspan(first, view_.group_samples));
+               1 << kWaveformBits, samples_.subspan(first, view_.group_samples));
     }
   }
 }

@@ -1,8 +1,25 @@
 #include "navforge/kernels/synthesis/sample_table.hpp"
 
+#include <sys/mman.h>
+
+#include <algorithm>
 #include <cmath>
+#include <new>
 
 namespace navforge::kernels {
+
+void SampleTable::allocate(size_t count, bool read_at_random) {
+  constexpr size_t kHugePageBytes = size_t{2} << 20;
+  const size_t wanted_bytes = count * sizeof(int16_t);
+  const size_t unit = read_at_random && wanted_bytes > kHugePageBytes / 2 ? kHugePageBytes : 64;
+  const size_t bytes = (wanted_bytes + unit - 1) / unit * unit;
+  memory_ = {::operator new(bytes, std::align_val_t{unit}),
+             [unit](void* memory) { ::operator delete(memory, std::align_val_t{unit}); }};
+  if (unit == kHugePageBytes) madvise(memory_.get(), bytes, MADV_HUGEPAGE);  // only a hint
+  samples_ = {static_cast<int16_t*>(memory_.get()), count};
+  std::ranges::fill(samples_, 0);
+  view_.samples = samples_.data();
+}
 
 // Dither leaves a delay error of 0.41 rows RMS, and the waveform's slope turns that into noise.
 uint32_t SampleTable::wanted_rows_log2(const ChipPulse& pulse, double samples_per_chip) {

@@ -4,7 +4,6 @@
 #include <memory>
 #include <mutex>
 #include <span>
-#include <vector>
 
 #include "navforge/kernels/synthesis/chip_pulse.hpp"
 #include "navforge/kernels/synthesis/emitter.hpp"
@@ -25,16 +24,19 @@ class SampleTable {
   SampleTable() = default;
   ~SampleTable() = default;
 
+  /// Sets `samples_` to zeros. A table that is read at random asks for huge pages, to stay in the TLB.
+  void allocate(size_t count, bool read_at_random);
   /// Rows this close, with dither, leave an error 42 dB below the signal.
   static uint32_t wanted_rows_log2(const ChipPulse& pulse, double samples_per_chip);
   /// Linear interpolation at first_point + i point_step.
   static void resample(std::span<const float> points, double first_point, double point_step, float gain,
                        std::span<int16_t> out);
 
-  std::vector<int16_t> samples_;
+  std::span<int16_t> samples_;
   TableView view_{};
 
  private:
+  std::shared_ptr<void> memory_;
   mutable std::once_flag uploaded_;
   mutable std::shared_ptr<const int16_t> device_samples_;
 };

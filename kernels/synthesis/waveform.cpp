@@ -54,8 +54,7 @@ Waveform::Waveform(std::span<const uint8_t> chips, const ChipPulse& pulse, doubl
   view_.period_fine = static_cast<uint32_t>(std::llrint(period_fine));
   view_.flip_column = static_cast<uint32_t>(period_samples) + 2 + kBlockSamples;
   view_.row_samples = view_.flip_column + view_.seam_columns + kBlockSamples;
-  samples_.resize(size_t{view_.row_samples} * rows);
-  view_.samples = samples_.data();
+  allocate(size_t{view_.row_samples} * rows, false);
 
   const int first_chip = -static_cast<int>(lead_samples / samples_per_chip) - 1;
   const auto end_chip = [&](uint32_t columns) {
@@ -75,7 +74,7 @@ Waveform::Waveform(std::span<const uint8_t> chips, const ChipPulse& pulse, doubl
   for (int row = 0; row < rows; ++row) {
     const double first_point =
         (static_cast<double>(row) / rows - lead_samples) * point_step - first_chip * pulse.points_per_chip();
-    const auto out = std::span(samples_).subspan(size_t{view_.row_samples} * row, view_.row_samples);
+    const auto out = samples_.subspan(size_t{view_.row_samples} * row, view_.row_samples);
     resample(steady, first_point, point_step, gain, out.first(view_.flip_column));
     resample(flipped, first_point, point_step, gain, out.last(flip_columns));
   }
