@@ -1,6 +1,9 @@
 #include <thrust/device_malloc.h>
 
+#include <chrono>
+
 #include "navforge/kernels/core/cuda_check.hpp"
+#include "navforge/kernels/core/gpu.hpp"
 #include "navforge/kernels/synthesis/cuda_threads.hpp"
 #include "navforge/kernels/synthesis/sample_table.hpp"
 #include "navforge/kernels/synthesis/synthesizer.hpp"
@@ -12,8 +15,9 @@ __global__ void __launch_bounds__(kGridThreads) stage_kernel(const Launch launch
   stage_thread(launch, blockIdx.x, threadIdx.x);
 }
 
+// Asking for only two resident blocks keeps the compiler from spilling to fit more.
 template <class Value, bool kComplex>
-__global__ void __launch_bounds__(kGridThreads) mix_kernel(const Launch launch) {
+__global__ void __launch_bounds__(kGridThreads, 2) mix_kernel(const Launch launch) {
   __shared__ Tile<Value, kComplex> tile;
   mix_thread<Value, kComplex>(launch, blockIdx.x, threadIdx.x, tile);
   __syncthreads();
@@ -58,6 +62,12 @@ class CudaSynthesizer final : public Synthesizer {
   ~CudaSynthesizer() override { cudaStreamDestroy(stream_); }
 
   void synthesize(const FrontEnd& front_end, const Plan& plan, std::byte* out) override {
+    download(enqueue(front_end, plan), out);
+    wait();
+  }
+
+  /// Where the samples will be in device memory.
+  std::span<const std::byte> enqueue(const FrontEnd& front_end, const Plan& plan) {
     relocated_.assign(plan.emitters().begin(), plan.emitters().end());
     for (Emitter& emitter : relocated_) {
       if (emitter.table != nullptr) emitter.view.samples = emitter.table->device_samples();
@@ -78,9 +88,14 @@ class CudaSynthesizer final : public Synthesizer {
           <<<plan.segment_count() * kTilesPerSegment, kGridThreads, 0, stream_>>>(launch);
     });
     check_cuda(cudaGetLastError());
-    check_cuda(cudaMemcpyAsync(out, launch.out, bytes, cudaMemcpyDeviceToHost, stream_));
-    check_cuda(cudaStreamSynchronize(stream_));
+    return {launch.out, bytes};
   }
+
+  void download(std::span<const std::byte> samples, std::byte* out) {
+    check_cuda(cudaMemcpyAsync(out, samples.data(), samples.size(), cudaMemcpyDeviceToHost, stream_));
+  }
+
+  void wait() { check_cuda(cudaStreamSynchronize(stream_)); }
 
  private:
   cudaStream_t stream_ = nullptr;
@@ -108,5 +123,21 @@ const int16_t* SampleTable::device_samples() const {
 }
 
 std::unique_ptr<Synthesizer> make_cuda_synthesizer() { return std::make_unique<CudaSynthesizer>(); }
+
+GpuTimes time_cuda_synthesizer(const FrontEnd& front_end, const Plan& plan) {
+  CudaSynthesizer gpu;
+  const std::span<const std::byte> samples = gpu.enqueue(front_end, plan);
+  const HostMemory host = allocate_host(samples.size(), true);
+  const auto seconds_of = [&](const auto& step) {
+    constexpr int kRepeats = 20;
+    gpu.wait();
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < kRepeats; ++i) step();
+    gpu.wait();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / kRepeats;
+  };
+  return {seconds_of([&] { gpu.enqueue(front_end, plan); }),
+          seconds_of([&] { gpu.download(samples, host.get()); })};
+}
 
 }  // namespace navforge::kernels

@@ -22,4 +22,10 @@ std::unique_ptr<Synthesizer> make_synthesizer(Backend backend) {
   throw std::invalid_argument("this build has no CUDA");
 }
 
+#ifndef NAVFORGE_HAS_CUDA
+GpuTimes time_cuda_synthesizer(const FrontEnd&, const Plan&) {
+  throw std::invalid_argument("this build has no CUDA");
+}
+#endif
+
 }  // namespace navforge::kernels

@@ -23,4 +23,11 @@ std::unique_ptr<Synthesizer> make_simd_synthesizer(size_t simd_target);
 std::unique_ptr<Synthesizer> make_cuda_synthesizer();
 std::unique_ptr<Synthesizer> make_cuda_on_host_synthesizer();
 
+/// What a plan costs a GPU: to make its samples in device memory, and only to copy them to pinned memory.
+struct GpuTimes {
+  double in_device_s;
+  double copy_s;
+};
+GpuTimes time_cuda_synthesizer(const FrontEnd& front_end, const Plan& plan);
+
 }  // namespace navforge::kernels

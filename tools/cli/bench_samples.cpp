@@ -10,6 +10,7 @@
 #include "navforge/engine/scenario/scenario.hpp"
 #include "navforge/kernels/core/backend.hpp"
 #include "navforge/kernels/core/gpu.hpp"
+#include "navforge/kernels/synthesis/synthesizer.hpp"
 
 namespace navforge::cli {
 namespace {
@@ -88,6 +89,22 @@ void plan_only(const std::string& file) {
   }
 }
 
+// The two rates that bound the whole process on a GPU, in channel-samples a second.
+BenchFigures gpu_limits(const std::string& file) {
+  const Scenario scenario = load_scenario(file);
+  const Channel& channel = scenario.channels[0];
+  const double run_samples = seconds_from_ns(scenario.stage.duration_ns) * channel.sample_rate_hz;
+  const auto segments = static_cast<size_t>(std::clamp(run_samples / kernels::kSegmentSamples, 1.0, 1024.0));
+  WaveformBank bank;
+  ChannelPlanner planner(scenario.stage, channel, bank);
+  kernels::Plan plan;
+  planner.plan(0, segments, plan);
+  const kernels::GpuTimes times = kernels::time_cuda_synthesizer(planner.front_end(), plan);
+  const auto samples = static_cast<double>(segments * kernels::kSegmentSamples);
+  return {{"in_device_samples_per_s", samples / times.in_device_s},
+          {"copy_samples_per_s", samples / times.copy_s}};
+}
+
 Workload with_satellites(const std::filesystem::path& folder, int count, double duration_s) {
   Json scenario = twelve_satellites({});
   Json& satellites = scenario["sky"]["satellites"] = Json::array();
@@ -147,7 +164,10 @@ std::vector<BenchCase> if_cases(const BenchArguments& arguments, const std::file
   const std::vector<std::string> targets = kernels::simd_target_names();
   for (size_t i = 1; i < targets.size(); ++i)
     add("1x2.6+noise/" + targets[i], noisy, "cpu:" + targets[i], 1, "1x2.6+noise");
-  if (kernels::gpu_status().present) add(four + "/cuda", longer, "cuda", available_cores(), four);
+  if (kernels::gpu_status().present) {
+    add(four + "/cuda", longer, "cuda", available_cores(), four);
+    cases.push_back({.name = four + "/cuda-limits", .figures = [=] { return gpu_limits(longer.file); }});
+  }
   return cases;
 }
 

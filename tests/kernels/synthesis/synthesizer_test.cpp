@@ -4,7 +4,9 @@
 #include <complex>
 #include <numbers>
 #include <random>
+#include <utility>
 
+#include "navforge/kernels/synthesis/group_table.hpp"
 #include "navforge/kernels/synthesis/self_check.hpp"
 #include "navforge/kernels/synthesis/waveform.hpp"
 
@@ -101,6 +103,79 @@ TEST(Synthesizer, FollowsTheRealValuedFormulaAcrossBlocksAndSymbolFlips) {
     EXPECT_LT(worst, 0.07) << samples_per_chip;
     EXPECT_LT(10 * std::log10(error_energy / kSegmentSamples), -38) << samples_per_chip;
   }
+}
+
+// A tone's own waveform is constant, so its samples are the carrier alone.
+std::vector<std::complex<float>> tone_samples(const CarrierMotion& carrier) {
+  Plan plan;
+  plan.add(SweepMotion{}, carrier);
+  plan.end_segment(0);
+  std::vector<std::complex<float>> values(kSegmentSamples);
+  make_synthesizer({})->synthesize({{true, ValueType::kFloat32}}, plan,
+                                   reinterpret_cast<std::byte*>(values.data()));
+  return values;
+}
+
+TEST(Synthesizer, CarrierIsCleanAtAnyFrequencyAndKeepsItsPowerWhenWeak) {
+  std::mt19937_64 random(11);
+  std::uniform_real_distribution<double> uniform(-0.5, 0.5);
+  for (int trial = 0; trial < 24; ++trial) {
+    const double cycles_per_sample = uniform(random) * (trial % 2 == 0 ? 1 : 1e-3);
+    const double amplitude = kLargestAmplitude * std::pow(10, -(trial / 2 % 5));  // down to -80 dB
+    const double phase_cycles = uniform(random);
+    const auto actual = tone_samples({phase_cycles, kBlockSamples * cycles_per_sample, 0, amplitude});
+    std::complex<double> gain;
+    double error_energy = 0;
+    for (int n = 0; n < kSegmentSamples; ++n) {
+      const auto expected =
+          std::polar(1.0, kTwoPi * (phase_cycles + (n - kBlockSamples / 2.0) * cycles_per_sample));
+      gain += std::complex<double>(actual[n]) / expected / (amplitude * kSegmentSamples);
+      error_energy += std::norm(std::complex<double>(actual[n]) - amplitude * expected);
+    }
+    EXPECT_NEAR(20 * std::log10(std::abs(gain)), 0, 0.2) << amplitude << " at " << cycles_per_sample;
+    // Two roundings in each of I and Q, to 2^-17 of full scale, give 0.58 of that. The sines add 2 parts in
+    // 10,000.
+    EXPECT_LT(std::sqrt(error_energy / kSegmentSamples), 0.7 * 0x1p-17 + 3e-4 * amplitude)
+        << amplitude << " at " << cycles_per_sample;
+  }
+}
+
+TEST(Synthesizer, TwoTrainsInOneTableAreTheSumOfBoth) {
+  constexpr double kSamplesPerChip = 23.7;
+  constexpr std::array<float, 4> kFirstShape = {1, 0.5, -0.5, -1};
+  constexpr std::array<float, 4> kSecondShape = {0.5, 1, -1, -0.5};
+  const std::array<ChipPulse, 2> pulses = {ChipPulse(8, 11, kFirstShape), ChipPulse(8, 11, kSecondShape)};
+  const std::array<GroupTable::Part, 2> parts = {{{&pulses[0], 0.6}, {&pulses[1], -0.8}}};
+  const GroupTable joint(parts, kSamplesPerChip);
+  const std::array<GroupTable, 2> apart = {GroupTable(pulses[0], kSamplesPerChip),
+                                           GroupTable(pulses[1], kSamplesPerChip)};
+  std::mt19937_64 random(5);
+  std::array<std::array<uint8_t, 4096>, 2> chips{};
+  for (auto& train : chips) std::ranges::generate(train, [&] { return random() & 1; });
+
+  // The first segment has the joint table, and the second the two trains.
+  const TrainMotion train = {400, 0.3, 1 / kSamplesPerChip};
+  Plan plan;
+  const auto add = [&](const GroupTable& table, double amplitude, const auto& pattern_at) {
+    const CarrierMotion carrier = {amplitude < 0 ? 0.6 : 0.1, 3.3, 0, std::abs(amplitude)};
+    auto [chip, patterns] = plan.add(table, train, carrier);
+    for (uint8_t& pattern : patterns) pattern = pattern_at(std::exchange(chip, chip + kGroupChips));
+  };
+  add(joint, 0.2, [&](int64_t chip) { return joint_pattern(&chips[0].at(chip), &chips[1].at(chip)); });
+  plan.end_segment(0);
+  for (size_t i = 0; i < 2; ++i)
+    add(apart[i], 0.2 * parts[i].amplitude, [&](int64_t chip) { return group_pattern(&chips[i].at(chip)); });
+  plan.end_segment(0);
+  std::vector<std::complex<float>> values(size_t{2} * kSegmentSamples);
+  make_synthesizer({})->synthesize({{true, ValueType::kFloat32}}, plan,
+                                   reinterpret_cast<std::byte*>(values.data()));
+
+  double energy = 0;
+  for (int n = 0; n < kSegmentSamples; ++n) {
+    ASSERT_LT(std::abs(values[n] - values[kSegmentSamples + n]), 2e-4) << n;
+    energy += std::norm(values[n]);
+  }
+  EXPECT_NEAR(std::sqrt(energy / kSegmentSamples), 0.2, 0.002);
 }
 
 TEST(Synthesizer, ChipsAreBandLimited) {
