@@ -83,7 +83,9 @@ HWY_INLINE V32 pair_products(V16 a, V16 b) {
 HWY_INLINE void add_pair_products(V32& sum, V16 a, V16 b) {
 #if HWY_TARGET == HWY_AVX3_DL
   // Highway 1.0.3 checks the CPU for AVX-512 VNNI but does not enable its intrinsics.
-  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+  auto raw = sum.raw;  // GCC would keep a member that is an operand in memory
+  asm("vpdpwssd %2, %1, %0" : "+v"(raw) : "v"(a.raw), "v"(b.raw));
+  sum = {raw};
 #else
   sum = hn::Add(sum, pair_products(a, b));
 #endif
@@ -150,8 +152,13 @@ HWY_INLINE void add_half(V32 Sums::* half, const Phasors& lanes, const Phasors& 
 
 template <bool kComplex>
 HWY_INLINE void add_pair(const PairInBlock& pair, size_t column, size_t mirror, MirrorSums& sums) {
-  const auto load = [&](int e, size_t strip)
-                        HWY_ATTR { return hn::LoadU(kD16, pair.waveforms[e] + strip + column * kLanes); };
+  const auto load = [&](int e, size_t strip) HWY_ATTR {
+    auto raw = hn::LoadU(kD16, pair.waveforms[e] + strip + column * kLanes).raw;
+#if HWY_TARGET <= HWY_AVX3
+    asm("" : "+v"(raw));  // or GCC loads it twice, and each such load spans two cache lines
+#endif
+    return V16{raw};
+  };
   const V16 later[2] = {load(0, later_strip(mirror)), load(1, later_strip(mirror))};
   const V16 earlier[2] = {load(0, earlier_strip(mirror)), load(1, earlier_strip(mirror))};
   const Phasors strip = {broadcast_pair(pair.strip_steps.re[mirror]),

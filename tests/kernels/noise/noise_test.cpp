@@ -106,7 +106,9 @@ RC_GTEST_PROP(Noise, SliceOnAnyBackendEqualsThatPartOfTheWhole, (uint64_t seed))
       {}, white_noise(stream, 1), gauss_markov(stream, 1, 30, 0), random_walk(stream, 1, 1)};
   const NoiseProcess& process = processes[pick(0, 4)];
   constexpr int64_t kWhole = 9000;
-  const int64_t start = *rc::gen::element<int64_t>(0, kDayAt10Khz, kNoiseSamples - kWhole);
+  constexpr int64_t kCounterCarry = int64_t{8} << 32;  // where Philox's lowest word wraps
+  const int64_t start =
+      *rc::gen::element<int64_t>(0, kDayAt10Khz, kCounterCarry - 4000, kNoiseSamples - kWhole);
   const int64_t from = pick(0, kWhole);
   const int64_t to = std::min(from + pick(0, *rc::gen::element(20, 6000)), kWhole);
 
