@@ -26,20 +26,25 @@ void WaveformBank::join_components(const Channel& channel, const Signal& signal,
       first.chip_shape.size() != second.chip_shape.size() ||
       std::fmod(second.phase_deg - first.phase_deg, 180) != 0)
     return;
+  const double samples_per_chip = channel.sample_rate_hz / first.chip_rate_hz();
+  Band& band = band_of(channel, signal, first);
+  const kernels::ChipPulse& second_pulse = band_of(channel, signal, second).pulse;
+  if (kernels::Waveform::suits(code.chips.size(), band.pulse, samples_per_chip) &&
+      kernels::Waveform::suits(code.chips.size(), second_pulse, samples_per_chip))
+    return;
   const Bits second_chips = second.code(prn);
   if (std::ranges::count(code.chips, kSilentChip) + std::ranges::count(second_chips, kSilentChip) != 0)
     return;
 
   for (size_t chip = 0; chip < code.chips.size(); chip += kernels::kGroupChips)
     code.joint_patterns.push_back(kernels::joint_pattern(&code.chips[chip], &second_chips[chip]));
-  Band& band = band_of(channel, signal, first);
   std::call_once(band.groups_built, [&] {
     const double sign = std::fmod(second.phase_deg - first.phase_deg, 360) == 0 ? 1 : -1;
     const std::array<kernels::GroupTable::Part, 2> parts = {
-        {{&band.pulse, std::sqrt(first.power_share)},
-         {&band_of(channel, signal, second).pulse, sign * std::sqrt(second.power_share)}}};
-    band.groups.emplace(parts, channel.sample_rate_hz / first.chip_rate_hz());
+        {{&band.pulse, std::sqrt(first.power_share)}, {&second_pulse, sign * std::sqrt(second.power_share)}}};
+    band.groups.emplace(parts, samples_per_chip);
   });
+  code.groups = &*band.groups;
 }
 
 std::shared_ptr<const FilteredCode> WaveformBank::code(const Channel& channel, const Signal& signal,
@@ -56,12 +61,13 @@ std::shared_ptr<const FilteredCode> WaveformBank::code(const Channel& channel, c
   FilteredCode& code = entry->code;
   std::call_once(entry->built, [&] {
     code.chips = component.code(prn);
+    if (signal.components.size() == 2 && &component == signal.components.data())
+      join_components(channel, signal, prn, code);
+    if (code.groups != nullptr) return;
     if (kernels::Waveform::suits(code.chips.size(), band.pulse, samples_per_chip)) {
       code.waveform.emplace(code.chips, band.pulse, samples_per_chip);
       return;
     }
-    if (signal.components.size() == 2 && &component == signal.components.data())
-      join_components(channel, signal, prn, code);
     std::call_once(band.groups_built, [&] {
       const auto silent = static_cast<double>(std::ranges::count(code.chips, kSilentChip));
       band.groups.emplace(band.pulse, samples_per_chip, 1 - silent / component.code_length_chips);

@@ -49,7 +49,7 @@ class WaveformBank {
   };
 
   Band& band_of(const Channel& channel, const Signal& signal, const Component& component);
-  /// Makes `code` that of both components, if they can be one emitter.
+  /// Makes `code` that of both components, if they can be one emitter and either needs a GroupTable.
   void join_components(const Channel& channel, const Signal& signal, int prn, FilteredCode& code);
 
   std::mutex mutex_;

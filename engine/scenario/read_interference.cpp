@@ -8,7 +8,7 @@ namespace navforge {
 namespace {
 
 constexpr size_t kMostJammers = 16;
-constexpr double kMostJsDb = 80;  // beyond it, the mixer's 16-bit rotations would lose the satellites
+constexpr double kMostJsDb = 80;  // beyond it, the mixer's 16-bit carriers would lose the satellites
 constexpr Range kJammerPeriodS = {1e-6, 10};
 
 void read_jammer_waveform(const Section& entry, Jammer& jammer) {

@@ -62,43 +62,50 @@ class CudaSynthesizer final : public Synthesizer {
   ~CudaSynthesizer() override { cudaStreamDestroy(stream_); }
 
   void synthesize(const FrontEnd& front_end, const Plan& plan, std::byte* out) override {
-    download(enqueue(front_end, plan), out);
+    upload(front_end, plan);
+    run_kernels();
+    download(out);
     wait();
   }
 
-  /// Where the samples will be in device memory.
-  std::span<const std::byte> enqueue(const FrontEnd& front_end, const Plan& plan) {
+  void upload(const FrontEnd& front_end, const Plan& plan) {
     relocated_.assign(plan.emitters().begin(), plan.emitters().end());
     for (Emitter& emitter : relocated_) {
       if (emitter.table != nullptr) emitter.view.samples = emitter.table->device_samples();
     }
 
-    const size_t bytes = front_end.format.bytes(plan.segment_count() * kSegmentSamples);
-    const Launch launch = {front_end,
-                           plan.first_segment(),
-                           emitters_.upload(relocated_, stream_),
-                           bounds_.upload(plan.bounds(), stream_),
-                           noise_gains_.upload(plan.noise_gains(), stream_),
-                           patterns_.upload(plan.patterns(), stream_),
-                           staged_.reserve(relocated_.size()),
-                           samples_.reserve(bytes)};
-    if (!relocated_.empty()) stage_kernel<<<relocated_.size(), kGridThreads, 0, stream_>>>(launch);
-    with_format(front_end.format, [&](auto value, auto complex) {
-      mix_kernel<decltype(value), decltype(complex)::value>
-          <<<plan.segment_count() * kTilesPerSegment, kGridThreads, 0, stream_>>>(launch);
-    });
-    check_cuda(cudaGetLastError());
-    return {launch.out, bytes};
+    segments_ = plan.segment_count();
+    launch_ = {front_end,
+               plan.first_segment(),
+               emitters_.upload(relocated_, stream_),
+               bounds_.upload(plan.bounds(), stream_),
+               noise_gains_.upload(plan.noise_gains(), stream_),
+               patterns_.upload(plan.patterns(), stream_),
+               staged_.reserve(relocated_.size()),
+               samples_.reserve(front_end.format.bytes(segments_ * kSegmentSamples))};
   }
 
-  void download(std::span<const std::byte> samples, std::byte* out) {
-    check_cuda(cudaMemcpyAsync(out, samples.data(), samples.size(), cudaMemcpyDeviceToHost, stream_));
+  void run_kernels() {
+    if (!relocated_.empty()) stage_kernel<<<relocated_.size(), kGridThreads, 0, stream_>>>(launch_);
+    with_format(launch_.front_end.format, [&](auto value, auto complex) {
+      mix_kernel<decltype(value), decltype(complex)::value>
+          <<<segments_ * kTilesPerSegment, kGridThreads, 0, stream_>>>(launch_);
+    });
+    check_cuda(cudaGetLastError());
+  }
+
+  size_t bytes() const { return launch_.front_end.format.bytes(segments_ * kSegmentSamples); }
+
+  void download(std::byte* out) {
+    check_cuda(cudaMemcpyAsync(out, launch_.out, bytes(), cudaMemcpyDeviceToHost, stream_));
   }
 
   void wait() { check_cuda(cudaStreamSynchronize(stream_)); }
 
  private:
   cudaStream_t stream_ = nullptr;
+  size_t segments_ = 0;
+  Launch launch_{};
   std::vector<Emitter> relocated_;
   DeviceBuffer<Emitter> emitters_;
   DeviceBuffer<uint32_t> bounds_;
@@ -126,18 +133,18 @@ std::unique_ptr<Synthesizer> make_cuda_synthesizer() { return std::make_unique<C
 
 GpuTimes time_cuda_synthesizer(const FrontEnd& front_end, const Plan& plan) {
   CudaSynthesizer gpu;
-  const std::span<const std::byte> samples = gpu.enqueue(front_end, plan);
-  const HostMemory host = allocate_host(samples.size(), true);
+  gpu.upload(front_end, plan);
+  const HostMemory host = allocate_host(gpu.bytes(), true);
   const auto seconds_of = [&](const auto& step) {
     constexpr int kRepeats = 20;
+    step();  // loads the kernels
     gpu.wait();
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < kRepeats; ++i) step();
     gpu.wait();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / kRepeats;
   };
-  return {seconds_of([&] { gpu.enqueue(front_end, plan); }),
-          seconds_of([&] { gpu.download(samples, host.get()); })};
+  return {seconds_of([&] { gpu.run_kernels(); }), seconds_of([&] { gpu.download(host.get()); })};
 }
 
 }  // namespace navforge::kernels

@@ -89,7 +89,7 @@ void plan_only(const std::string& file) {
   }
 }
 
-// The two rates that bound the whole process on a GPU, in channel-samples a second.
+// The two costs that bound the whole process on a GPU, each for a billion channel-samples.
 BenchFigures gpu_limits(const std::string& file) {
   const Scenario scenario = load_scenario(file);
   const Channel& channel = scenario.channels[0];
@@ -101,8 +101,7 @@ BenchFigures gpu_limits(const std::string& file) {
   planner.plan(0, segments, plan);
   const kernels::GpuTimes times = kernels::time_cuda_synthesizer(planner.front_end(), plan);
   const auto samples = static_cast<double>(segments * kernels::kSegmentSamples);
-  return {{"in_device_samples_per_s", samples / times.in_device_s},
-          {"copy_samples_per_s", samples / times.copy_s}};
+  return {{"kernels_ms", times.in_device_s * 1e12 / samples}, {"copy_ms", times.copy_s * 1e12 / samples}};
 }
 
 Workload with_satellites(const std::filesystem::path& folder, int count, double duration_s) {

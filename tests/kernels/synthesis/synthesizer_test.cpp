@@ -119,7 +119,7 @@ std::vector<std::complex<float>> tone_samples(const CarrierMotion& carrier) {
 TEST(Synthesizer, CarrierIsCleanAtAnyFrequencyAndKeepsItsPowerWhenWeak) {
   std::mt19937_64 random(11);
   std::uniform_real_distribution<double> uniform(-0.5, 0.5);
-  for (int trial = 0; trial < 24; ++trial) {
+  for (int trial = 0; trial < 200; ++trial) {
     const double cycles_per_sample = uniform(random) * (trial % 2 == 0 ? 1 : 1e-3);
     const double amplitude = kLargestAmplitude * std::pow(10, -(trial / 2 % 5));  // down to -80 dB
     const double phase_cycles = uniform(random);
@@ -132,7 +132,9 @@ TEST(Synthesizer, CarrierIsCleanAtAnyFrequencyAndKeepsItsPowerWhenWeak) {
       gain += std::complex<double>(actual[n]) / expected / (amplitude * kSegmentSamples);
       error_energy += std::norm(std::complex<double>(actual[n]) - amplitude * expected);
     }
-    EXPECT_NEAR(20 * std::log10(std::abs(gain)), 0, 0.2) << amplitude << " at " << cycles_per_sample;
+    // The weakest is three steps of that rounding, so where it hardly turns its power depends on its phase.
+    EXPECT_NEAR(20 * std::log10(std::abs(gain)), 0, amplitude > 1e-4 ? 0.2 : 1)
+        << amplitude << " at " << cycles_per_sample;
     // Two roundings in each of I and Q, to 2^-17 of full scale, give 0.58 of that. The sines add 2 parts in
     // 10,000.
     EXPECT_LT(std::sqrt(error_energy / kSegmentSamples), 0.7 * 0x1p-17 + 3e-4 * amplitude)
