@@ -1,7 +1,6 @@
 #include "navforge/engine/api/state.hpp"
 #include "navforge/engine/jobs/map/map_job.hpp"
 #include "navforge/engine/jobs/score/score.hpp"
-#include "navforge/engine/runtime/choose_backend.hpp"
 #include "navforge/engine/sim/sensors/imu/imu_noise.hpp"
 
 namespace navforge::api {
@@ -14,6 +13,9 @@ kernels::NoiseSlice kernel_slice(const NoiseSlice& slice) {
   checked("first", static_cast<double>(slice.first), 0, kernels::kNoiseSamples - samples);
   return {slice.first, slice.samples, 0, slice.realisations};
 }
+
+// One process takes the CPU less time than its values take to come back from a GPU, so "auto" stays here.
+kernels::Backend bulk_backend(const NoiseSlice& slice) { return runtime::choose_backend(slice.backend); }
 
 }  // namespace
 
@@ -42,7 +44,7 @@ std::vector<double> imu_errors(const Scenario& scenario, std::string_view imu, i
   return translated([&] {
     checked("axis", axis, 0, sim::kImuAxes - 1);
     return imu_error_realisations(runtime::named(config.sensors<sim::ImuConfig>(), imu, "IMUs"), config.seed,
-                                  axis, kernel_slice(slice), runtime::choose_backend(slice.backend));
+                                  axis, kernel_slice(slice), bulk_backend(slice));
   });
 }
 
@@ -54,7 +56,7 @@ std::vector<double> noise(const NoiseProcess& process, const NoiseSlice& slice) 
     const double initial_sigma = checked("initial_sigma", process.initial_sigma.value_or(sigma), 0, 1e100);
     const double samples = checked("correlation_samples", process.correlation_samples, 0, INFINITY);
     std::vector<double> values(slice.samples * slice.realisations);
-    fill_noise(runtime::choose_backend(slice.backend),
+    fill_noise(bulk_backend(slice),
                samples == 0          ? white_noise(stream, sigma)
                : std::isinf(samples) ? random_walk(stream, sigma, initial_sigma)
                                      : gauss_markov(stream, sigma, samples, initial_sigma),

@@ -1,7 +1,5 @@
 #include "navforge/engine/api/state.hpp"
-#include "navforge/engine/core/base/cores.hpp"
 #include "navforge/engine/jobs/run/run_job.hpp"
-#include "navforge/engine/runtime/choose_backend.hpp"
 
 namespace navforge::api {
 namespace {
@@ -14,18 +12,6 @@ Scenario shared(std::string name, sim::Scenario scenario) {
 }
 
 }  // namespace
-
-runtime::RunOptions engine_options(const RunOptions& given, const ScenarioState& state) {
-  checked("threads", given.threads, 0, 1024);
-  runtime::RunOptions options = {
-      .backend = runtime::choose_backend(given.backend),
-      .threads = given.threads > 0 ? given.threads : available_cores(),
-      .from_ns = ns_from_seconds(checked("from_s", given.from_s, 0, kSecondsPerWeek)),
-      .pace = given.realtime ? runtime::Pace::kRealTime : runtime::Pace::kBatch,
-      .bank = state.bank};
-  if (given.to_s) options.to_ns = ns_from_seconds(checked("to_s", *given.to_s, 0, kSecondsPerWeek));
-  return options;
-}
 
 std::string version() { return NAVFORGE_VERSION; }
 
@@ -63,6 +49,8 @@ std::vector<std::string> Scenario::sensors() const {
 void Scenario::run(const std::filesystem::path& folder, bool force, const RunOptions& options,
                    const Poll& poll) const {
   if (folder.empty()) throw InputError("run needs a folder");
+  if (options.device != "cpu")
+    throw InputError("run writes files, so it takes no device; name the GPU as its backend");
   translated([&] {
     run::Outputs outputs = {.folder = folder, .force = force};
     if (state_->log) outputs.extra_files = drive::drive_files(state_->scenario, *state_->log);

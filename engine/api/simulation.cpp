@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "navforge/engine/api/state.hpp"
 
 namespace navforge::api {
@@ -28,17 +26,17 @@ struct SimulationState {
 
 namespace {
 
-enum class StreamKind { kChannel, kSensor };
+using Names = std::vector<std::string>;
 
 /// One reader of one ring. The blocks that it gives share in owning their memory.
 class Tap {
  public:
-  Tap(std::shared_ptr<SimulationState> state, std::string_view name, StreamKind kind)
-      : state_(std::move(state)) {
-    const std::scoped_lock lock(state_->mutex);
-    if (state_->is_started) throw InputError("a simulation's readers must be made before it starts");
-    stream_ = kind == StreamKind::kChannel ? &state_->engine.channel(name) : &state_->engine.sensor(name);
-    reader_.emplace(stream_->ring);
+  Tap(std::shared_ptr<SimulationState> state, const Names& channels)
+      : state_(std::move(state)), rows_(channels.size()) {
+    attach([&]() -> streams::Stream& { return state_->engine.array(channels); });
+  }
+  Tap(std::shared_ptr<SimulationState> state, std::string_view sensor) : state_(std::move(state)) {
+    attach([&]() -> streams::Stream& { return state_->engine.sensor(sensor); });
   }
 
   std::optional<Samples> next(const Poll& poll) {
@@ -47,41 +45,64 @@ class Tap {
     if (const std::optional<kernels::Ring::Block> block = reader_->next(poll))
       return Samples{block->first_index,
                      {const_cast<std::byte*>(block->bytes.data()), block->bytes.size()},
-                     reader_->keep()};
+                     reader_->keep(),
+                     gpu_of(block->place)};
     const std::scoped_lock failing(state_->mutex);
     if (stream_->ring.aborted()) state_->engine.wait();  // which throws the cause
     return std::nullopt;
   }
 
-  /// All the blocks, which are made side by side in one piece of memory.
-  Samples whole(const Poll& poll) {
-    const size_t bytes = stream_->layout.byte_count();
-    const auto memory_bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-    if (bytes > memory_bytes) {
-      throw navforge::InputError(
-          "that is {}, and this machine has {} of memory; read it in blocks, or a slice",
-          byte_count_text(bytes), byte_count_text(memory_bytes));
-    }
-    // The first and the last block may reach outside the run.
-    stream_->ring.fill_in_place(kernels::allocate_host(bytes + 2 * stream_->block_bytes, false));
-    Samples all = next(poll).value_or(Samples{stream_->layout.first_record()});
+  size_t byte_count() const { return rows_ * stream_->layout.byte_count(); }
+
+  /// Makes all the blocks side by side in `memory`.
+  Samples gather(const kernels::Memory& memory, const Poll& poll) {
+    stream_->ring.fill_in_place(memory);
     while (next(poll)) {
       if (poll) poll();
     }
-    all.bytes = {all.bytes.data(), bytes};
-    return all;
+    return {stream_->layout.first_record(),
+            {memory.bytes.get(), byte_count()},
+            memory.bytes,
+            gpu_of(memory.place)};
+  }
+
+  Samples whole(const Poll& poll) {
+    return gather(allocate_result(byte_count(), state_->engine.options(), "read it in blocks, or a slice"),
+                  poll);
   }
 
  private:
+  void attach(const std::function<streams::Stream&()>& find) {
+    const std::scoped_lock lock(state_->mutex);
+    if (state_->is_started) throw InputError("a simulation's readers must be made before it starts");
+    stream_ = &find();
+    reader_.emplace(stream_->ring);
+  }
+
   std::shared_ptr<SimulationState> state_;
-  streams::Stream* stream_;
+  size_t rows_ = 1;
+  streams::Stream* stream_ = nullptr;
   std::mutex mutex_;  // for the reader
   std::optional<kernels::Ring::Reader> reader_;
 };
 
 // A sensor is made in order, so one alone needs only one thread.
 RunOptions for_one_sensor(RunOptions options) {
+  if (options.device != "cpu")
+    throw InputError("a sensor's records stay on the host, so they take no device");
   if (options.threads >= 0 && options.threads <= 1024) options.threads = 1;
+  return options;
+}
+
+// The options, with the device narrowed to the GPU that holds `out`.
+RunOptions for_memory(RunOptions options, std::span<const std::byte> out) {
+  if (options.device == "cpu" || out.empty()) return options;
+  runtime::choose_backend(options.device, "device");  // which says why if there is no GPU
+  const int gpu = kernels::gpu_holding(out.data());
+  const std::string holder = "cuda:" + std::to_string(gpu);
+  if (gpu < 0 || (options.device != "cuda" && options.device != holder))
+    throw InputError("the output's memory is not on device " + options.device);
+  options.device = holder;
   return options;
 }
 
@@ -91,12 +112,16 @@ Simulation::Simulation(const Scenario& scenario, const RunOptions& options)
     : state_(translated([&] { return std::make_shared<SimulationState>(scenario, options); })) {}
 
 Blocks<Samples> Simulation::sample_blocks(std::string_view channel) {
-  const auto tap = translated([&] { return std::make_shared<Tap>(state_, channel, StreamKind::kChannel); });
+  return array_blocks({std::string(channel)});
+}
+
+Blocks<Samples> Simulation::array_blocks(const Names& channels) {
+  const auto tap = translated([&] { return std::make_shared<Tap>(state_, channels); });
   return [tap](const Poll& poll) { return translated([&] { return tap->next(poll); }); };
 }
 
 Blocks<Table> Simulation::record_blocks(std::string_view sensor) {
-  const auto tap = translated([&] { return std::make_shared<Tap>(state_, sensor, StreamKind::kSensor); });
+  const auto tap = translated([&] { return std::make_shared<Tap>(state_, sensor); });
   return [tap, &rows = runtime::named(state_->scenario->scenario.sensors, sensor, "sensors").rows](
              const Poll& poll) {
     const std::optional<Samples> block = translated([&] { return tap->next(poll); });
@@ -107,23 +132,54 @@ Blocks<Table> Simulation::record_blocks(std::string_view sensor) {
 void Simulation::start() { state_->start(); }
 
 Samples Scenario::samples(std::string_view channel, const RunOptions& options, const Poll& poll) const {
+  return array_samples({std::string(channel)}, options, poll);
+}
+
+Samples Scenario::array_samples(const Names& channels, const RunOptions& options, const Poll& poll) const {
+  return translated(
+      [&] { return Tap(std::make_shared<SimulationState>(*this, options), channels).whole(poll); });
+}
+
+size_t Scenario::sample_bytes(std::string_view channel, const RunOptions& options) const {
   return translated([&] {
-    return Tap(std::make_shared<SimulationState>(*this, options), channel, StreamKind::kChannel).whole(poll);
+    const runtime::RunOptions slice = engine_options({options.from_s, options.to_s}, *state_);
+    const sim::Channel& wanted = runtime::named(state_->scenario.channels, channel, "channels");
+    return streams::StreamLayout(SampleClock(wanted.sample_rate_hz), wanted.format.sample_bits(),
+                                 slice.from_ns, runtime::slice_end_ns(state_->scenario, slice))
+        .byte_count();
+  });
+}
+
+void Scenario::samples_into(const Names& channels, std::span<std::byte> out, const RunOptions& options,
+                            const Poll& poll) const {
+  translated([&] {
+    const auto state = std::make_shared<SimulationState>(*this, for_memory(options, out));
+    Tap tap(state, channels);
+    if (tap.byte_count() != out.size())
+      throw navforge::InputError("the output has {} bytes, and these samples take {}", out.size(),
+                                 tap.byte_count());
+    const runtime::RunOptions& run = state->engine.options();
+    const kernels::Place place = {run.samples_on_gpu ? kernels::Place::kGpu : kernels::Place::kPageable,
+                                  run.backend.first_gpu};
+    tap.gather({{out.data(), [](std::byte* /*yours*/) {}}, place, kernels::LentUntil::clock::now()}, poll);
   });
 }
 
 Table Scenario::records(std::string_view sensor, const RunOptions& options, const Poll& poll) const {
   return translated([&] {
     const Samples all =
-        Tap(std::make_shared<SimulationState>(*this, for_one_sensor(options)), sensor, StreamKind::kSensor)
-            .whole(poll);
+        Tap(std::make_shared<SimulationState>(*this, for_one_sensor(options)), sensor).whole(poll);
     return table_of(runtime::named(state_->scenario.sensors, sensor, "sensors").rows, all.bytes, all.owner);
   });
 }
 
 Blocks<Samples> Scenario::sample_blocks(std::string_view channel, const RunOptions& options) const {
+  return array_blocks({std::string(channel)}, options);
+}
+
+Blocks<Samples> Scenario::array_blocks(const Names& channels, const RunOptions& options) const {
   Simulation simulation(*this, options);
-  Blocks<Samples> blocks = simulation.sample_blocks(channel);
+  Blocks<Samples> blocks = simulation.array_blocks(channels);
   simulation.start();
   return blocks;
 }

@@ -5,6 +5,7 @@
 #include "navforge/engine/core/base/checked.hpp"
 #include "navforge/engine/core/base/errors.hpp"
 #include "navforge/engine/jobs/drive/drive_log.hpp"
+#include "navforge/engine/runtime/choose_backend.hpp"
 #include "navforge/engine/runtime/simulation.hpp"
 #include "navforge/engine/streams/columns.hpp"
 #include "navforge/navforge.hpp"
@@ -22,8 +23,14 @@ struct ScenarioState {
   static Scenario share(std::shared_ptr<const ScenarioState> state) { return Scenario(std::move(state)); }
 };
 
-/// Throws InputError for an option that is out of range.
-runtime::RunOptions engine_options(const RunOptions& given, const ScenarioState& state);
+/// Throws InputError for an option that is out of range. `work` is what would be left on `given.device`.
+runtime::RunOptions engine_options(const RunOptions& given, const ScenarioState& state,
+                                   runtime::GpuWork work = runtime::GpuWork::kSynthesis);
+
+/// Memory for a whole result, where the options want it. Throws InputError if the host has too little.
+kernels::Memory allocate_result(size_t bytes, const runtime::RunOptions& options, std::string_view advice);
+
+inline int gpu_of(kernels::Place place) { return place.kind == kernels::Place::kGpu ? place.gpu : -1; }
 
 /// Gives the engine's errors their public types.
 template <class Work>
@@ -33,6 +40,8 @@ auto translated(const Work& work) {
   } catch (const navforge::InputError& error) {
     throw InputError(error.what());
   } catch (const navforge::Error& error) {
+    throw JobError(error.what());
+  } catch (const kernels::GpuError& error) {
     throw JobError(error.what());
   } catch (const std::system_error& error) {
     throw JobError(error.what());

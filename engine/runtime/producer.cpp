@@ -3,58 +3,40 @@
 namespace navforge::runtime {
 namespace {
 
-constexpr size_t kLeastSensorSlots = 4;
-
-bool is_pinned(const RunOptions& options) { return options.backend.kind == kernels::BackendKind::kCuda; }
-
-// Live blocks are short, so that each comes promptly.
-int64_t sensor_block_records(const streams::RecordSource& source, const RunOptions& options) {
-  const auto fit =
-      static_cast<int64_t>(kSensorRingBytes / kLeastSensorSlots / std::max<size_t>(1, source.record_bytes()));
-  return std::max<int64_t>(
-      1, std::min(fit, static_cast<int64_t>(source.clock().rate_hz() * (is_live(options) ? 0.01 : 10))));
-}
-
-// Short blocks get more slots, so that a reader that stalls for a moment does not hold the others up.
-size_t sensor_slots(size_t block_bytes) {
-  return std::clamp<size_t>(kSensorRingBytes / std::max<size_t>(1, block_bytes), kLeastSensorSlots, 128);
+std::vector<kernels::Place> places_of(kernels::Backend backend, bool on_gpu) {
+  if (!backend.is_cuda()) return {{}};
+  if (!on_gpu) return {{kernels::Place::kPinned, backend.first_gpu}};
+  std::vector<kernels::Place> places(backend.gpu_count);
+  for (int i = 0; i < backend.gpu_count; ++i) places[i] = {kernels::Place::kGpu, backend.first_gpu + i};
+  return places;
 }
 
 streams::Stream make_stream(const std::string& name, std::type_index type,
-                            const streams::StreamLayout& layout, int64_t block_records,
-                            std::optional<size_t> slots, const RunOptions& options,
-                            std::function<void()> on_room) {
-  const size_t block_bytes = layout.bytes(block_records);
-  return {name, type, layout, block_bytes,
-          kernels::Ring(block_bytes, slots.value_or(sensor_slots(block_bytes)),
-                        layout.record_count() > 0 ? INT64_MAX : 0, is_pinned(options), std::move(on_room))};
+                            const streams::StreamLayout& layout, size_t rows, RingSize size,
+                            const std::vector<kernels::Place>& places, std::function<void()> on_room) {
+  const size_t block_bytes = rows * layout.bytes(std::min(size.block_records, layout.record_count()));
+  return {name, type, layout,
+          kernels::Ring(block_bytes, size.slots, layout.record_count() > 0 ? INT64_MAX : 0, places,
+                        std::move(on_room))};
 }
 
 }  // namespace
 
-bool is_live(const RunOptions& options) {
-  return options.pace == Pace::kRealTime || options.horizon != nullptr;
-}
-
-int64_t block_samples(const RunOptions& options) {
-  // A GPU needs large launches; on the CPU a block should still be in the cache when it is read.
-  const int usual_segments = is_live(options) ? 1 : is_pinned(options) ? 16 : 4;
-  return int64_t{kernels::kSegmentSamples} *
-         (options.block_segments > 0 ? options.block_segments : usual_segments);
-}
-
-Producer::Producer(const sim::Stage& stage, const sim::Channel& channel, const RunOptions& options,
-                   size_t slots, std::function<void()> on_room)
+Producer::Producer(const std::string& name, const sim::Stage& stage,
+                   std::vector<const sim::Channel*> channels, RingSize size, const RunOptions& options,
+                   GpuQueue* gpus, std::function<void()> on_room)
     : options_(options),
       stage_(&stage),
-      channel_(&channel),
+      channels_(std::move(channels)),
+      gpus_(gpus),
+      on_room_(std::move(on_room)),
       grain_(kernels::kSegmentSamples),
-      block_records_(block_samples(options)),
-      stream_(
-          make_stream(channel.name, typeid(std::byte),
-                      {SampleClock(channel.sample_rate_hz), static_cast<size_t>(channel.format.sample_bits()),
-                       options.from_ns, *options.to_ns},
-                      block_records_, slots, options, std::move(on_room))),
+      size_(size),
+      stream_(make_stream(
+          name, typeid(std::byte),
+          {SampleClock(channels_[0]->sample_rate_hz), static_cast<size_t>(channels_[0]->format.sample_bits()),
+           options.from_ns, *options.to_ns},
+          channels_.size(), size, places_of(options.backend, options.samples_on_gpu), on_room_)),
       next_(stream_.layout.record_count() > 0 ? stream_.layout.first_record() / grain_ * grain_
                                               : stream_.layout.end_record()),
       end_(stream_.layout.end_record()) {}
@@ -63,10 +45,10 @@ Producer::Producer(const std::string& name, std::unique_ptr<streams::RecordSourc
                    const RunOptions& options, std::function<void()> on_room)
     : options_(options),
       source_(std::move(source)),
-      block_records_(sensor_block_records(*source_, options)),
+      size_(ring_size(*source_, options)),
       stream_(make_stream(name, source_->part_type(),
-                          {source_->clock(), 8 * source_->record_bytes(), options.from_ns, *options.to_ns},
-                          block_records_, std::nullopt, options, std::move(on_room))),
+                          {source_->clock(), 8 * source_->record_bytes(), options.from_ns, *options.to_ns}, 1,
+                          size_, places_of(options.backend, false), std::move(on_room))),
       next_(stream_.layout.first_record()),
       end_(stream_.layout.end_record()) {}
 
@@ -87,7 +69,7 @@ int64_t Producer::settled_count(Reach reach) const {
         stream_.layout.clock().first_index_from(std::max<int64_t>(1, reach.t_ns - behind_ns)) - 1;
     settled = std::min(settled, last / grain_ * grain_);
   }
-  return std::min(block_records_, settled - next_);
+  return std::min(size_.block_records, settled - next_);
 }
 
 // A sensor is cheapest in order, so it makes one block at a time. So does a channel whose motion is still
@@ -114,41 +96,70 @@ Producer::Block Producer::begin(Reach reach) {
   ++in_progress_;
   if (next_ >= end_) stream_.ring.end_at(blocks_begun_);
   if (!idle_planners_.empty()) {
-    block.planner = std::move(idle_planners_.back());
+    block.planners = std::move(idle_planners_.back());
     idle_planners_.pop_back();
   }
   return block;
 }
 
+std::shared_lock<std::shared_mutex> Producer::hold_motion() const {
+  return options_.horizon != nullptr ? options_.horizon->hold() : std::shared_lock<std::shared_mutex>();
+}
+
+void Producer::plan(Block& block, size_t row, kernels::Plan& out) const {
+  const auto held = hold_motion();
+  if (row == block.planners.size())
+    block.planners.push_back(std::make_unique<sim::ChannelPlanner>(*stage_, *channels_[row], *options_.bank));
+  block.planners[row]->plan(block.first / grain_, block.count / grain_, out);
+}
+
 void Producer::make(Block& block, Workbench& bench) {
   const streams::StreamLayout& layout = stream_.layout;
-  const std::span<std::byte> slot = stream_.ring.acquire(block.number);
+  const kernels::Memory memory = stream_.ring.acquire(block.number);
   if (stream_.ring.aborted()) throw JobError("the run was stopped");
-  {
-    const auto held =
-        options_.horizon != nullptr ? options_.horizon->hold() : std::shared_lock<std::shared_mutex>();
-    if (source_) {
-      source_->produce_bytes(block.first, slot.first(layout.bytes(block.count)));
-    } else {
-      if (!block.planner)
-        block.planner = std::make_unique<sim::ChannelPlanner>(*stage_, *channel_, *options_.bank);
-      block.planner->plan(block.first / grain_, block.count / grain_, bench.plan);
+  // Samples are planned in whole segments, of which a slice's first and last reach outside it.
+  const int64_t first = std::max(block.first, layout.first_record());
+  const size_t bytes = layout.bytes(std::min(block.first + block.count, block.end) - first);
+  const bool in_place = stream_.ring.is_filled_in_place();
+  std::byte* const start = memory.bytes.get() + (in_place ? layout.bytes(first - layout.first_record()) : 0);
+  const size_t row_bytes = in_place ? layout.byte_count() : bytes;
+  const kernels::Ring::Block made = {
+      first, {start, bytes * std::max<size_t>(1, channels_.size())}, memory.place};
+  const auto destination = [&](size_t row) {
+    return kernels::Destination{start + row * row_bytes, bytes, layout.bytes(first - block.first),
+                                memory.place, memory.lent_until};
+  };
+
+  if (source_) {
+    const auto held = hold_motion();
+    source_->produce_bytes(first, {start, bytes});
+  } else if (gpus_ != nullptr && !gpus_->has_fallen_back()) {
+    GpuQueue::Batch batch = {.on_done = [this, number = block.number, made] {
+      stream_.ring.commit(number, made);
+      on_room_();  // with no reader, the slot is free now
+    }};
+    for (size_t row = 0; row < channels_.size(); ++row) {
+      kernels::Plan planned = gpus_->spare_plan();
+      plan(block, row, planned);
+      batch.parts.push_back({block.planners[row]->front_end(), std::move(planned), destination(row)});
+    }
+    const int in_turn =
+        options_.backend.first_gpu + static_cast<int>(block.number % options_.backend.gpu_count);
+    return gpus_->submit(memory.place.kind == kernels::Place::kGpu ? memory.place.gpu : in_turn,
+                         std::move(batch));
+  } else {
+    if (!bench.synthesizer) bench.synthesizer = kernels::make_synthesizer(options_.backend.on_host());
+    for (size_t row = 0; row < channels_.size(); ++row) {
+      plan(block, row, bench.plan);
+      bench.synthesizer->deliver(block.planners[row]->front_end(), bench.plan, destination(row));
     }
   }
-  if (!source_) {
-    if (!bench.synthesizer) bench.synthesizer = kernels::make_synthesizer(options_.backend);
-    bench.synthesizer->synthesize(block.planner->front_end(), bench.plan, slot.data());
-  }
-  // Samples are made in whole segments, of which a slice's first and last reach outside it.
-  const int64_t first = std::max(block.first, layout.first_record());
-  const int64_t end = std::min(block.first + block.count, block.end);
-  stream_.ring.commit(block.number,
-                      {first, slot.subspan(layout.bytes(first - block.first), layout.bytes(end - first))});
+  stream_.ring.commit(block.number, made);
 }
 
 void Producer::end(Block block) {
   --in_progress_;
-  if (block.planner) idle_planners_.push_back(std::move(block.planner));
+  if (!block.planners.empty()) idle_planners_.push_back(std::move(block.planners));
 }
 
 }  // namespace navforge::runtime

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "navforge/engine/runtime/run_options.hpp"
+#include "navforge/engine/runtime/gpu_queue.hpp"
+#include "navforge/engine/runtime/ring_sizes.hpp"
 #include "navforge/engine/sim/channels/plan/channel_planner.hpp"
 #include "navforge/engine/sim/sensors/sensor.hpp"
 #include "navforge/engine/streams/stream.hpp"
@@ -17,17 +18,19 @@ struct Workbench {
 /// Cuts one stream into blocks, and makes them. The scheduler's lock guards every call but `make`.
 class Producer {
  public:
+  using Planners = std::vector<std::unique_ptr<sim::ChannelPlanner>>;  // one for each channel
   struct Block {
     int64_t number;
     int64_t first;  // record
     int64_t count;
     int64_t end;  // the record at which the stream ends, which may be within the block
-    std::unique_ptr<sim::ChannelPlanner> planner;
+    Planners planners;
   };
 
-  /// The first three arguments outlive it. `on_room` is as for a Ring.
-  Producer(const sim::Stage& stage, const sim::Channel& channel, const RunOptions& options, size_t slots,
-           std::function<void()> on_room);
+  /// The channels share a rate and a format. They, the stage, the options and `gpus` outlive it. `gpus` is
+  /// null on the CPU. `on_room` is as for a Ring.
+  Producer(const std::string& name, const sim::Stage& stage, std::vector<const sim::Channel*> channels,
+           RingSize size, const RunOptions& options, GpuQueue* gpus, std::function<void()> on_room);
   Producer(const std::string& name, std::unique_ptr<streams::RecordSource> source, const RunOptions& options,
            std::function<void()> on_room);
 
@@ -43,30 +46,29 @@ class Producer {
   void end_if_deserted();
 
   Block begin(Reach reach);
+  /// A GPU commits the block later.
   void make(Block& block, Workbench& bench);
   void end(Block block);
 
  private:
   int64_t settled_count(Reach reach) const;
+  std::shared_lock<std::shared_mutex> hold_motion() const;
+  void plan(Block& block, size_t row, kernels::Plan& out) const;
 
   const RunOptions& options_;
   const sim::Stage* stage_ = nullptr;
-  const sim::Channel* channel_ = nullptr;
+  std::vector<const sim::Channel*> channels_;
+  GpuQueue* gpus_ = nullptr;
+  std::function<void()> on_room_;
   std::unique_ptr<streams::RecordSource> source_;
-  std::vector<std::unique_ptr<sim::ChannelPlanner>> idle_planners_;
+  std::vector<Planners> idle_planners_;
   int64_t grain_ = 1;  // blocks start and end on multiples of this
-  int64_t block_records_;
+  RingSize size_;
   streams::Stream stream_;
   int64_t next_;
   int64_t end_;
   int64_t blocks_begun_ = 0;
   int in_progress_ = 0;
 };
-
-/// The memory that a sensor's ring takes, unless its records are very large.
-inline constexpr size_t kSensorRingBytes = size_t{1} << 20;
-int64_t block_samples(const RunOptions& options);
-/// Whether its records are wanted as soon as they are due.
-bool is_live(const RunOptions& options);
 
 }  // namespace navforge::runtime

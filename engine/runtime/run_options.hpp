@@ -20,6 +20,8 @@ struct RunOptions {
   std::optional<int64_t> to_ns;  // none: the scenario's end
   int block_segments = 0;        // of IF in a block; 0 suits the backend
   Pace pace = Pace::kBatch;
+  /// The IF stays in the memory of the backend's GPUs, which take the blocks in turn.
+  bool samples_on_gpu = false;
   /// For motion that arrives as the run goes on, and so sets its pace and its end. It outlives the
   /// simulation.
   Horizon* horizon = nullptr;

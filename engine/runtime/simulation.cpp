@@ -2,17 +2,21 @@
 
 #include "navforge/engine/core/base/prompt_rows.hpp"
 #include "navforge/engine/core/base/text.hpp"
+#include "navforge/engine/runtime/choose_backend.hpp"
 #include "navforge/engine/runtime/producer.hpp"
 
 namespace navforge::runtime {
 namespace {
 
-// Enough for every worker to fill one block while another waits to be read, within a budget for all channels.
-size_t channel_slots(const sim::Channel& channel, size_t channel_count, const RunOptions& options) {
-  constexpr size_t kBudgetBytes = size_t{96} << 20;
-  const size_t wanted = 2 * (options.threads + channel_count - 1) / channel_count + 2;
-  return std::max<size_t>(
-      2, std::min(wanted, kBudgetBytes / channel_count / channel.format.bytes(block_samples(options))));
+// About how long the CPU would take. A live run is judged by two seconds, as what matters is keeping up.
+double synthesis_cpu_s(std::span<const sim::Channel> channels, const RunOptions& options) {
+  constexpr double kSatellites = 12;
+  constexpr double kSatelliteSampleS = 1e-10;
+  const double duration_s = is_live(options) ? 2 : seconds_from_ns(*options.to_ns - options.from_ns);
+  double rate_hz = 0;
+  for (const sim::Channel& channel : channels)
+    rate_hz += channel.sample_rate_hz * kSatellites * static_cast<double>(channel.signals.size());
+  return duration_s * rate_hz * kSatelliteSampleS / options.threads;
 }
 
 }  // namespace
@@ -24,9 +28,10 @@ MemoryNeeds memory_needs(const sim::Scenario& scenario, const RunOptions& option
   MemoryNeeds needs = {table_memory(scenario.stage, channels, options.from_ns, to_ns),
                        options.threads + channels.size()};
   uint64_t ring_bytes = 0;
-  for (const sim::Channel& channel : channels)
-    ring_bytes +=
-        channel.format.bytes(block_samples(options)) * channel_slots(channel, channels.size(), options);
+  for (const sim::Channel& channel : channels) {
+    const RingSize size = ring_size(channel, channels.size(), options);
+    if (!options.samples_on_gpu) ring_bytes += channel.format.bytes(size.block_records) * size.slots;
+  }
   for (size_t i = 0; options.all_streams && i < scenario.sensors.size(); ++i) {
     ring_bytes += kSensorRingBytes;
     needs.threads += scenario.sensors[i].files.size();
@@ -35,23 +40,26 @@ MemoryNeeds memory_needs(const sim::Scenario& scenario, const RunOptions& option
   return needs;
 }
 
-Simulation::Simulation(const sim::Scenario& scenario, RunOptions options)
-    : scenario_(scenario), options_(std::move(options)) {
-  const bool in_lockstep = options_.pace == Pace::kLockstep;
+int64_t slice_end_ns(const sim::Scenario& scenario, const RunOptions& options) {
+  const bool in_lockstep = options.pace == Pace::kLockstep;
   if (scenario.car && !in_lockstep)
     throw InputError("this scenario has a mission, so its motion comes from `navforge drive`");
   // In lockstep the caller keeps to the duration, and may pass it by part of a step.
   const int64_t duration_ns = scenario.stage.duration_ns + (in_lockstep ? kNsPerSecond : 0);
-  const int64_t to_ns = options_.to_ns.value_or(duration_ns);
-  if (options_.from_ns < 0 || options_.from_ns >= to_ns || to_ns > duration_ns) {
+  const int64_t to_ns = options.to_ns.value_or(duration_ns);
+  if (options.from_ns < 0 || options.from_ns >= to_ns || to_ns > duration_ns) {
     throw InputError("the slice from {} s to {} s must run forwards, within the scenario's 0 to {} s",
-                     seconds_from_ns(options_.from_ns), seconds_from_ns(to_ns), seconds_from_ns(duration_ns));
+                     seconds_from_ns(options.from_ns), seconds_from_ns(to_ns), seconds_from_ns(duration_ns));
   }
-  options_.to_ns = to_ns;
-  if (!in_lockstep && options_.horizon == nullptr) reach_ = {to_ns, true};
+  return to_ns;
+}
+
+Simulation::Simulation(const sim::Scenario& scenario, RunOptions options)
+    : scenario_(scenario), options_(std::move(options)) {
+  options_.to_ns = slice_end_ns(scenario, options_);
+  if (options_.pace != Pace::kLockstep && options_.horizon == nullptr) reach_ = {*options_.to_ns, true};
   if (!options_.all_streams) return;
-  channels_ = scenario.channels;
-  memory_needs(scenario, options_, channels_).require();
+  admit(scenario.channels);
   for (const sim::Channel& one : scenario.channels) channel(one.name);
   for (const sim::Sensor& one : scenario.sensors) sensor(one);
 }
@@ -59,6 +67,7 @@ Simulation::Simulation(const sim::Scenario& scenario, RunOptions options)
 Simulation::~Simulation() {
   if (!threads_.empty()) stop();
   threads_.clear();
+  gpus_.reset();  // its lanes call the producers
   readers_.clear();
 }
 
@@ -87,16 +96,41 @@ std::function<void()> Simulation::waker() {
   };
 }
 
-streams::Stream& Simulation::channel(std::string_view name) {
-  if (Producer* made = find(name, true)) return made->stream();
-  const sim::Channel& wanted = named(scenario_.channels, name, "channels");
-  if (!options_.all_streams) {
-    channels_.push_back(wanted);
-    memory_needs(scenario_, options_, channels_).require();
+// The first channels settle the backend.
+void Simulation::admit(std::span<const sim::Channel> channels) {
+  if (channels.empty()) return;
+  if (channels_.empty()) {
+    options_.backend =
+        backend_for(options_.backend, GpuWork::kSynthesis, synthesis_cpu_s(channels, options_));
+    if (options_.backend.is_cuda())
+      gpus_ = std::make_unique<GpuQueue>(options_.backend,
+                                         [this](const std::exception_ptr& failure) { stop(failure); });
   }
-  const size_t slots = channel_slots(wanted, channels_.size(), options_);
+  channels_.insert(channels_.end(), channels.begin(), channels.end());
+  memory_needs(scenario_, options_, channels_).require();
+}
+
+streams::Stream& Simulation::channel(std::string_view name) { return array({std::string(name)}); }
+
+streams::Stream& Simulation::array(const std::vector<std::string>& channel_names) {
+  if (channel_names.empty()) throw InputError("the list of channels is empty");
+  std::vector<const sim::Channel*> rows;
+  std::vector<sim::Channel> wanted;
+  for (const std::string& name : channel_names) {
+    rows.push_back(&named(scenario_.channels, name, "channels"));
+    wanted.push_back(*rows.back());
+    if (rows.back()->sample_rate_hz != rows[0]->sample_rate_hz ||
+        format_name(rows.back()->format) != format_name(rows[0]->format))
+      throw InputError("channels {} and {} differ in sample rate or format, so they cannot share an array",
+                       rows[0]->name, name);
+  }
+  const std::string name = fmt::format("{}", fmt::join(channel_names, ","));
+  if (Producer* made = find(name, true)) return made->stream();
+  if (!options_.all_streams) admit(wanted);
+  const RingSize size = ring_size(*rows[0], channels_.size(), options_);
   return producers_
-      .emplace_back(std::make_unique<Producer>(scenario_.stage, wanted, options_, slots, waker()))
+      .emplace_back(std::make_unique<Producer>(name, scenario_.stage, std::move(rows), size, options_,
+                                               gpus_.get(), waker()))
       ->stream();
 }
 
@@ -108,8 +142,8 @@ streams::Stream& Simulation::sensor(std::string_view name) {
 streams::Stream& Simulation::sensor(const sim::Sensor& sensor) {
   if (Producer* made = find(sensor.name, false)) return made->stream();
   return producers_
-      .emplace_back(
-          std::make_unique<Producer>(sensor.name, sensor.make_source(options_.backend), options_, waker()))
+      .emplace_back(std::make_unique<Producer>(sensor.name, sensor.make_source(options_.backend.on_host()),
+                                               options_, waker()))
       ->stream();
 }
 
@@ -170,6 +204,7 @@ void Simulation::work(Duty duty) {
     }
   }
   work_changed_.notify_all();
+  await_gpus(lock);
   work_changed_.wait_until(lock, due(*options_.to_ns), [&] { return failure_ != nullptr; });
 }
 
@@ -179,6 +214,14 @@ void Simulation::advance_to(int64_t t_ns) {
   reach_ = {t_ns + 1, false};
   while (Producer* producer = earliest_ready(Duty::kAllStreams))
     make_block(*producer, *lockstep_bench_, lock);
+  await_gpus(lock);
+}
+
+void Simulation::await_gpus(std::unique_lock<std::mutex>& lock) {
+  if (!gpus_) return;
+  lock.unlock();
+  gpus_->drain();
+  lock.lock();
 }
 
 void Simulation::follow_horizon() {

@@ -11,6 +11,7 @@
 
 namespace navforge::runtime {
 
+class GpuQueue;
 class Producer;
 struct Workbench;
 
@@ -30,11 +31,13 @@ class Simulation {
   ~Simulation();
 
   const sim::Scenario& scenario() const { return scenario_; }
-  /// With the defaults filled in.
+  /// With the defaults filled in. The backend is settled once a channel has been asked for.
   const RunOptions& options() const { return options_; }
 
-  // Both throw InputError for a name that the scenario lacks.
+  // These throw InputError for a name that the scenario lacks.
   streams::Stream& channel(std::string_view name);
+  /// Several channels of one rate and format, in one ring.
+  streams::Stream& array(const std::vector<std::string>& channel_names);
   streams::Stream& sensor(std::string_view name);
   /// For a reader that needs a stream of its own. Readers that give the same name share it.
   streams::Stream& sensor(const sim::Sensor& sensor);
@@ -63,6 +66,8 @@ class Simulation {
   enum class Duty { kAllStreams, kSensorsOnly };
 
   Producer* find(std::string_view name, bool is_channel);
+  void admit(std::span<const sim::Channel> channels);
+  void await_gpus(std::unique_lock<std::mutex>& lock);
   std::function<void()> waker();
   void launch(std::function<void()> task);
   void follow_horizon();
@@ -81,6 +86,7 @@ class Simulation {
   std::condition_variable work_changed_;
   std::condition_variable thread_ended_;
   std::vector<std::unique_ptr<Producer>> producers_;
+  std::unique_ptr<GpuQueue> gpus_;  // null on the CPU
   std::unique_ptr<Workbench> lockstep_bench_;
   std::vector<std::function<void()>> readers_;
   Reach reach_;
@@ -97,6 +103,9 @@ const Named& named(const std::vector<Named>& all, std::string_view name, std::st
   throw InputError("\"{}\" is not one of the {}: {}{}", excerpt(name), what,
                    fmt::join(sim::names_of(all), " "), all.empty() ? "there are none" : "");
 }
+
+/// Throws InputError if the options' slice cannot be made.
+int64_t slice_end_ns(const sim::Scenario& scenario, const RunOptions& options);
 
 /// What a run of these channels would take of memory, beyond what the process has now.
 MemoryNeeds memory_needs(const sim::Scenario& scenario, const RunOptions& options,

@@ -36,12 +36,12 @@ class StreamLayout {
   int64_t end_;
 };
 
-/// A typed and named ring. Each of its blocks holds one or more whole records.
+/// A typed and named ring. Each of its blocks holds one or more whole records. For an array of channels, a
+/// block holds the same samples of each, one channel after another.
 struct Stream {
   std::string name;
   std::type_index type;  // of a record's parts; std::byte for samples
   StreamLayout layout;
-  size_t block_bytes;  // at most
   kernels::Ring ring;
 };
 

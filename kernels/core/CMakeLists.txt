@@ -1,4 +1,4 @@
-navforge_module(kernels_core PUBLIC hwy::hwy Threads::Threads PRIVATE navforge_cuda)
+navforge_module(kernels_core PUBLIC hwy::hwy Threads::Threads)
 target_include_directories(navforge_kernels_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 
 # Compile Highway's VNNI and plain C++ targets too. Its check for old compilers would replace the latter

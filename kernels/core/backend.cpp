@@ -39,13 +39,14 @@ std::vector<std::string> simd_target_names() {
 std::string Backend::name() const {
   if (kind == BackendKind::kSimd) return "cpu:" + simd_target_names().at(simd_target);
   if (kind == BackendKind::kReference) return "reference";
-  return kind == BackendKind::kCuda ? "cuda" : "cuda-on-host";
+  return gpu_count > 1 ? "cuda:all" : "cuda:" + std::to_string(first_gpu);
 }
 
 std::vector<Backend> available_backends() {
-  std::vector<Backend> backends = {{BackendKind::kReference}, {BackendKind::kCudaOnHost}};
+  std::vector<Backend> backends = {{BackendKind::kReference}};
   for (size_t i = 0; i < highway_targets().size(); ++i) backends.push_back({BackendKind::kSimd, i});
-  if (gpu_status().present) backends.push_back({BackendKind::kCuda});
+  for (int gpu = 0; gpu < std::ssize(gpu_status().gpus); ++gpu)
+    backends.push_back({.kind = BackendKind::kCuda, .first_gpu = gpu});
   return backends;
 }
 

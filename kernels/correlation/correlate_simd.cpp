@@ -16,7 +16,7 @@ namespace {
 #if HWY_TARGET == HWY_EMU128
 
 // Emulated vectors are slower than none.
-void correlate_job(const BoundCorrelation& job, TapSums& sums) { add_samples(job, 0, 1, sums); }
+void correlate_job(const BoundCorrelation& job, TapSums& sums) { add_samples(job, sums); }
 
 #else
 
@@ -145,7 +145,7 @@ class SimdCorrelator final : public Correlator {
                  std::span<TapSums> sums) override {
     const auto run = HWY_DISPATCH_TABLE(correlate_job)[target_];
     std::ranges::fill(sums, TapSums{});
-    for (size_t j = 0; j < jobs.size(); ++j) run(bind_on_host(jobs[j], inputs), sums[j]);
+    for (size_t j = 0; j < jobs.size(); ++j) run(bind(jobs[j], inputs), sums[j]);
   }
 
  private:

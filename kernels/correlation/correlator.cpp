@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <random>
-#include <stdexcept>
 
 #include "navforge/kernels/correlation/wipe_off.hpp"
 
@@ -14,26 +13,7 @@ class ReferenceCorrelator final : public Correlator {
   void correlate(std::span<const SamplePlanes> inputs, std::span<const Correlation> jobs,
                  std::span<TapSums> sums) override {
     std::ranges::fill(sums, TapSums{});
-    for (size_t j = 0; j < jobs.size(); ++j) add_samples(bind_on_host(jobs[j], inputs), 0, 1, sums[j]);
-  }
-};
-
-class CudaOnHostCorrelator final : public Correlator {
- public:
-  void correlate(std::span<const SamplePlanes> inputs, std::span<const Correlation> jobs,
-                 std::span<TapSums> sums) override {
-    std::vector<BoundCorrelation> bound;
-    for (const Correlation& job : jobs) bound.push_back(bind_on_host(job, inputs));
-    for (unsigned block = 0; block < bound.size(); ++block) {
-      sums[block] = {};
-      for (unsigned thread = 0; thread < kCorrelationThreads; ++thread) {
-        const TapSums part = correlation_thread(bound.data(), block, thread);
-        for (int t = 0; t < kMostTaps; ++t) {
-          sums[block].re[t] += part.re[t];
-          sums[block].im[t] += part.im[t];
-        }
-      }
-    }
+    for (size_t j = 0; j < jobs.size(); ++j) add_samples(bind(jobs[j], inputs), sums[j]);
   }
 };
 
@@ -41,13 +21,7 @@ class CudaOnHostCorrelator final : public Correlator {
 
 std::unique_ptr<Correlator> make_correlator(Backend backend) {
   if (backend.kind == BackendKind::kReference) return std::make_unique<ReferenceCorrelator>();
-  if (backend.kind == BackendKind::kCudaOnHost) return std::make_unique<CudaOnHostCorrelator>();
-  if (backend.kind == BackendKind::kSimd) return make_simd_correlator(backend.simd_target);
-#ifdef NAVFORGE_HAS_CUDA
-  return make_cuda_correlator();
-#else
-  throw std::invalid_argument("this build has no CUDA");
-#endif
+  return make_simd_correlator(backend.on_host().simd_target);
 }
 
 bool correlator_matches_reference(Backend backend, uint64_t seed) {

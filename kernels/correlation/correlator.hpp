@@ -48,10 +48,10 @@ class Correlator {
                          std::span<TapSums> sums) = 0;
 };
 
+/// Tracking closes its loops too often to gain from a GPU, so the CUDA backend gets the CPU's correlator.
 std::unique_ptr<Correlator> make_correlator(Backend backend);
 
 std::unique_ptr<Correlator> make_simd_correlator(size_t simd_target);
-std::unique_ptr<Correlator> make_cuda_correlator();
 
 /// Whether a backend gives the reference's sums for jobs drawn from `seed`, full-scale samples among them.
 bool correlator_matches_reference(Backend backend, uint64_t seed);

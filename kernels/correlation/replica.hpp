@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -33,9 +32,6 @@ class Replica {
   }
   /// With itself `steps` later; 1 at zero.
   double autocorrelation(int64_t steps) const;
-
-  /// A GPU's copy of values(), made by the first correlator that needs it.
-  mutable std::shared_ptr<const int16_t> device_values;
 
  private:
   int rows_;

@@ -1,12 +1,13 @@
 #include "navforge/kernels/noise/noise.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <stdexcept>
 #include <vector>
 
+#include "navforge/kernels/core/first_difference.hpp"
+#include "navforge/kernels/noise/bisection.hpp"
+#include "navforge/kernels/noise/monte_carlo.hpp"
 #include "navforge/kernels/noise/noise_simd.hpp"
-#include "navforge/kernels/noise/noise_tiles.hpp"
 
 namespace navforge::kernels {
 namespace {
@@ -18,18 +19,6 @@ void fill_noise_reference(const NoiseProcess& process, RandomStream stream, int6
                                                        : noise_ends(process, stream, index, 0).left;
     ++index;
   }
-}
-
-void run_noise_tiles(BackendKind kind, const NoiseTiles& tiles) {
-  if (kind == BackendKind::kCudaOnHost) {
-    for (int64_t thread = 0; thread < tiles.threads(); ++thread) tiles(thread);
-    return;
-  }
-#ifdef NAVFORGE_HAS_CUDA
-  fill_noise_cuda(tiles);
-#else
-  throw std::logic_error("this build has no CUDA");
-#endif
 }
 
 }  // namespace
@@ -46,8 +35,9 @@ void fill_noise(Backend backend, const NoiseProcess& process, const NoiseSlice& 
     std::ranges::fill(out, 0.0);
     return;
   }
-  if (backend.kind == BackendKind::kCuda || backend.kind == BackendKind::kCudaOnHost) {
-    run_noise_tiles(backend.kind, {process, slice, out.data()});
+  if (backend.is_cuda()) {
+    const ErrorModel plain = {{process}, PlainNoise{}};
+    fill_errors(backend, 1, plain, slice, {std::as_writable_bytes(out).data(), out.size_bytes()});
     return;
   }
   for (int64_t row = 0; row < slice.realisations; ++row) {
@@ -61,7 +51,7 @@ void fill_noise(Backend backend, const NoiseProcess& process, const NoiseSlice& 
   }
 }
 
-bool noise_matches_reference(Backend backend) {
+std::optional<size_t> first_wrong_noise(Backend backend) {
   const RandomStream stream = named_stream(1, "selftest");
   // Unaligned at both ends, and across sample 2^32.
   const NoiseSlice slice = {(int64_t{1} << 32) - 2500, 5003, 7, 3};
@@ -71,9 +61,9 @@ bool noise_matches_reference(Backend backend) {
        {white_noise(stream, 0.3), gauss_markov(stream, 0.3, 170, 2), random_walk(stream, 0.01, 0.3)}) {
     fill_noise({BackendKind::kReference}, process, slice, expected);
     fill_noise(backend, process, slice, actual);
-    if (std::memcmp(expected.data(), actual.data(), expected.size() * sizeof(double)) != 0) return false;
+    if (const std::optional<size_t> wrong = first_difference(expected, actual)) return wrong;
   }
-  return true;
+  return std::nullopt;
 }
 
 }  // namespace navforge::kernels

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "navforge/kernels/core/backend.hpp"
@@ -26,7 +27,7 @@ inline void fill_noise(Backend backend, const NoiseProcess& process, int64_t fir
   fill_noise(backend, process, NoiseSlice{first, static_cast<int64_t>(out.size())}, out);
 }
 
-/// Whether `backend` gives the reference's bytes for each kind of process.
-bool noise_matches_reference(Backend backend);
+/// The first value that is not the reference's, in a trial of each kind of process.
+std::optional<size_t> first_wrong_noise(Backend backend);
 
 }  // namespace navforge::kernels

@@ -4,35 +4,11 @@
 
 namespace navforge::kernels {
 
-// Memory that no block uses now. The last to come back is taken first, as it is still in the cache.
-struct Ring::Spares {
-  std::mutex mutex;
-  std::vector<HostMemory> memories;
-};
-
-Ring::Ring(size_t slot_bytes, size_t slot_count, int64_t block_count, bool pinned,
+Ring::Ring(size_t slot_bytes, size_t slot_count, int64_t block_count, const std::vector<Place>& places,
            std::function<void()> on_room)
-    : slot_bytes_(slot_bytes),
-      block_count_(block_count),
-      pinned_(pinned),
-      on_room_(std::move(on_room)),
-      spares_(std::make_shared<Spares>()) {
+    : block_count_(block_count), on_room_(std::move(on_room)) {
+  for (const Place place : places) pools_.emplace_back(slot_bytes, slot_count, place);
   for (auto before = -static_cast<int64_t>(slot_count); before < 0; ++before) slots_.push_back({before, {}});
-}
-
-std::shared_ptr<std::byte[]> Ring::take_memory() {
-  const std::scoped_lock lock(spares_->mutex);
-  if (spares_->memories.empty()) spares_->memories.push_back(allocate_host(slot_bytes_, pinned_));
-  const auto deallocate = spares_->memories.back().get_deleter();
-  std::byte* const memory = spares_->memories.back().release();
-  spares_->memories.pop_back();
-  return {memory, [deallocate, home = std::weak_ptr(spares_), most = slots_.size()](std::byte* unused) {
-            HostMemory spare(unused, deallocate);
-            const std::shared_ptr<Spares> spares = home.lock();
-            if (!spares) return;
-            const std::scoped_lock returning(spares->mutex);
-            if (spares->memories.size() < most) spares->memories.push_back(std::move(spare));
-          }};
 }
 
 bool Ring::is_free(int64_t number) const {
@@ -52,15 +28,15 @@ bool Ring::is_deserted() const {
   return had_reader_ && oldest_needed_.empty();
 }
 
-std::span<std::byte> Ring::acquire(int64_t number) {
+Memory Ring::acquire(int64_t number) {
   std::unique_lock lock(mutex_);
   freed_.wait(lock, [&] { return is_free(number); });
   if (aborted_) return {};
   lock.unlock();  // the slot is now this producer's alone
-  std::shared_ptr<std::byte[]>& memory = slot_of(number).memory;
-  memory.reset();
-  memory = whole_ ? std::shared_ptr<std::byte[]>(whole_, whole_.get() + number * slot_bytes_) : take_memory();
-  return {memory.get(), slot_bytes_};
+  slot_of(number).memory.reset();
+  Memory memory = whole_ ? *whole_ : pools_[number % pools_.size()].take();
+  slot_of(number).memory = memory.bytes;
+  return memory;
 }
 
 void Ring::commit(int64_t number, Block block) {

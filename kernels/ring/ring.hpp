@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "navforge/kernels/core/gpu.hpp"
+#include "navforge/kernels/ring/block_pool.hpp"
 
 namespace navforge::kernels {
 
@@ -20,6 +20,7 @@ class Ring {
   struct Block {
     int64_t first_index = 0;  // of its first sample or record, within the whole run
     std::span<const std::byte> bytes;
+    Place place;
   };
 
   /// Attach before the first block is produced. Destroying a reader releases the producers.
@@ -42,21 +43,22 @@ class Ring {
     int64_t next_ = 0;
   };
 
-  /// The stream is at most `block_count` blocks long. `on_room` is called, with no lock held, whenever a
-  /// reader may have made room.
-  Ring(size_t slot_bytes, size_t slot_count, int64_t block_count, bool pinned,
+  /// The stream is at most `block_count` blocks long. Blocks take the `places` in turn. `on_room` is called,
+  /// with no lock held, whenever a reader may have made room.
+  Ring(size_t slot_bytes, size_t slot_count, int64_t block_count, const std::vector<Place>& places = {{}},
        std::function<void()> on_room = {});
 
-  /// Makes block n in `memory` at n * slot_bytes, so that the whole stream is gathered with no copy.
-  void fill_in_place(std::shared_ptr<std::byte[]> memory) { whole_ = std::move(memory); }
+  /// Gives every block the same `memory`, in which producers gather the whole stream with no copy.
+  void fill_in_place(Memory memory) { whole_ = std::move(memory); }
+  bool is_filled_in_place() const { return whole_.has_value(); }
 
   /// Whether `acquire` would return at once.
   bool has_room(int64_t number) const;
   /// Whether it had readers, and all have left.
   bool is_deserted() const;
 
-  /// Waits until block `number` has a slot. Empty once the ring is aborted.
-  std::span<std::byte> acquire(int64_t number);
+  /// Waits until block `number` has a slot. Null once the ring is aborted.
+  Memory acquire(int64_t number);
   /// `block.bytes` lies within the slot.
   void commit(int64_t number, Block block);
 
@@ -72,19 +74,15 @@ class Ring {
     Block block;
     std::shared_ptr<std::byte[]> memory;
   };
-  struct Spares;
 
   Slot& slot_of(int64_t number) { return slots_[number % slots_.size()]; }
   bool is_free(int64_t number) const;
-  std::shared_ptr<std::byte[]> take_memory();
   void announce_room();
 
-  size_t slot_bytes_;
   int64_t block_count_;
-  bool pinned_;
   std::function<void()> on_room_;
-  std::shared_ptr<std::byte[]> whole_;
-  std::shared_ptr<Spares> spares_;
+  std::optional<Memory> whole_;
+  std::vector<BlockPool> pools_;
   std::vector<Slot> slots_;
   std::list<int64_t> oldest_needed_;  // by each reader
   bool had_reader_ = false;

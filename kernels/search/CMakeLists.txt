@@ -13,7 +13,7 @@ else()
   target_compile_options(navforge_kernels_search PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3 -fcx-limited-range>)
 endif()
 
-# cuFFT is 0.3 GB, so it is opened when first needed rather than linked.
+# cuFFT is opened when first needed, and is looked for beside the toolkit too.
 if(NAVFORGE_HAS_CUDA)
   target_link_libraries(navforge_kernels_search PRIVATE ${CMAKE_DL_LIBS})
   target_link_options(navforge_kernels_search INTERFACE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")

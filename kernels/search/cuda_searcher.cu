@@ -1,108 +1,215 @@
 #include <cufft.h>
 #include <dlfcn.h>
-#include <thrust/copy.h>
-#include <thrust/device_vector.h>
 
-#include <map>
+#include <algorithm>
+#include <list>
 
-#include "navforge/kernels/core/cuda_check.hpp"
+#include "navforge/kernels/core/cuda_lane.hpp"
 #include "navforge/kernels/search/cells.hpp"
 
 namespace navforge::kernels {
 namespace {
 
 constexpr int kSearchThreads = 256;
+// The most memory for the lags of the bins that are transformed together. A plan's work area is as large.
+constexpr size_t kMostLagBytes = size_t{64} << 20;
+constexpr size_t kMostPlans = 8;
+constexpr int kMostGridRows = 65535;
 
 __global__ void product_kernel(const SearchLaunch launch) {
-  const int k = blockIdx.x * kSearchThreads + threadIdx.x;
-  if (k < 2 * launch.cells) product_thread(launch, blockIdx.y, k);
+  const int k = static_cast<int>(blockIdx.x * kSearchThreads + threadIdx.x);
+  if (k < 2 * launch.cells) product_thread(launch, static_cast<int>(blockIdx.y), k);
 }
 
 __global__ void power_kernel(const SearchLaunch launch) {
-  const int cell = blockIdx.x * kSearchThreads + threadIdx.x;
-  if (cell < launch.cells) power_thread(launch, blockIdx.y, cell);
+  const int cell = static_cast<int>(blockIdx.x * kSearchThreads + threadIdx.x);
+  if (cell < launch.cells) power_thread(launch, static_cast<int>(blockIdx.y), cell);
 }
 
-dim3 grid_of(int columns, int rows) { return dim3((columns + kSearchThreads - 1) / kSearchThreads, rows); }
-
-void check_cufft(cufftResult status) {
-  if (status != CUFFT_SUCCESS) throw std::runtime_error("cuFFT: error " + std::to_string(status));
+dim3 search_grid(int columns, int rows) {
+  return dim3((columns + kSearchThreads - 1) / kSearchThreads, rows);
 }
 
-class CudaSearcher final : public Searcher {
- public:
-  explicit CudaSearcher(void* cufft)
-      : plan_(reinterpret_cast<decltype(plan_)>(dlsym(cufft, "cufftPlan1d"))),
-        execute_(reinterpret_cast<decltype(execute_)>(dlsym(cufft, "cufftExecC2C"))),
-        destroy_(reinterpret_cast<decltype(destroy_)>(dlsym(cufft, "cufftDestroy"))) {}
-  ~CudaSearcher() override {
-    for (const auto& entry : plans_) destroy_(entry.second);
+void check_cufft(cufftResult status, const char* call) {
+  if (status != CUFFT_SUCCESS)
+    throw GpuError(std::string("cuFFT: ") + call + " failed with status " + std::to_string(status));
+}
+
+// cuFFT is 0.3 GB, so it is opened when first needed rather than linked.
+struct Cufft {
+  Cufft() {
+    const std::string name = "libcufft.so." + std::to_string(CUFFT_VER_MAJOR);
+    void* const library = dlopen(name.c_str(), RTLD_NOW);
+    if (library == nullptr) {
+      why_not = "cuFFT cannot be opened: " + std::string(dlerror());
+      return;
+    }
+    const auto find = [&]<class Function>(Function& function, const char* symbol) {
+      function = reinterpret_cast<Function>(dlsym(library, symbol));
+      if (function == nullptr) why_not = name + " has no " + symbol;
+    };
+    find(plan, "cufftPlan1d");
+    find(set_stream, "cufftSetStream");
+    find(execute, "cufftExecC2C");
+    find(destroy, "cufftDestroy");
   }
 
-  void load(std::span<const std::complex<float>> samples, int cells) override {
+  decltype(&cufftPlan1d) plan = nullptr;
+  decltype(&cufftSetStream) set_stream = nullptr;
+  decltype(&cufftExecC2C) execute = nullptr;
+  decltype(&cufftDestroy) destroy = nullptr;
+  std::optional<std::string> why_not;
+};
+
+const Cufft& cufft() {
+  static const Cufft library;
+  return library;
+}
+
+/// Transforms of `rows` rows in place, on one stream.
+class CufftPlan {
+ public:
+  CufftPlan(int size, int rows) : size_(size), rows_(rows) {
+    check_cufft(cufft().plan(&handle_, size, CUFFT_C2C, rows), "cufftPlan1d");
+  }
+  ~CufftPlan() { cufft().destroy(handle_); }
+  CufftPlan(const CufftPlan&) = delete;
+  CufftPlan& operator=(const CufftPlan&) = delete;
+
+  bool has_shape(int size, int rows) const { return size == size_ && rows == rows_; }
+
+  void transform(float* values, int direction, cudaStream_t stream) const {
+    auto* const data = reinterpret_cast<cufftComplex*>(values);
+    check_cufft(cufft().set_stream(handle_, stream), "cufftSetStream");
+    check_cufft(cufft().execute(handle_, data, data, direction), "cufftExecC2C");
+  }
+
+ private:
+  int size_;
+  int rows_;
+  cufftHandle handle_ = 0;
+};
+
+/// Every call is on a thread that has the GPU as its device, and ends with the stream empty.
+class GpuSearch {
+ public:
+  explicit GpuSearch(int gpu)
+      : staging_({Place::kPinned, gpu}),
+        spectra_({Place::kGpu, gpu}),
+        code_({Place::kGpu, gpu}),
+        lags_({Place::kGpu, gpu}),
+        power_({Place::kGpu, gpu}),
+        lane_(gpu) {}
+
+  void load(std::span<const std::complex<float>> samples, int cells) {
     cells_ = cells;
     blocks_ = static_cast<int>(samples.size() / cells) - 1;
-    const auto* values = reinterpret_cast<const float*>(samples.data());
-    spectra_.resize(blocks_ * row_floats());
+    auto* const rows = staging_.reserve<std::complex<float>>(blocks_ * row_size());
     for (int block = 0; block < blocks_; ++block)
-      thrust::copy_n(values + block * row_floats() / 2, row_floats(),
-                     spectra_.begin() + block * row_floats());
-    transform(spectra_, blocks_, CUFFT_FORWARD);
+      std::ranges::copy(samples.subspan(block * row_size() / 2, row_size()), rows + block * row_size());
+    upload_spectra(spectra_, blocks_);
+    lane_.wait();
   }
 
-  void search(std::span<const std::complex<float>> code, SearchBins bins, std::span<float> power) override {
-    code_.assign(row_floats(), 0.0F);
-    thrust::copy_n(reinterpret_cast<const float*>(code.data()), 2 * code.size(), code_.begin());
-    transform(code_, 1, CUFFT_FORWARD);
-    lags_.resize(bins.count * row_floats());
-    power_.assign(power.size(), 0.0F);
+  void search(std::span<const std::complex<float>> code, SearchBins bins, std::span<float> power) {
+    auto* const padded = staging_.reserve<std::complex<float>>(row_size());
+    std::fill(std::ranges::copy(code, padded).out, padded + row_size(), 0);
+    upload_spectra(code_, 1);
+    const int most_rows = static_cast<int>(std::clamp<size_t>(kMostLagBytes / row_bytes(), 1, kMostGridRows));
+    for (int done = 0; done < bins.count; done += most_rows) {
+      const int rows = std::min(most_rows, bins.count - done);
+      search_rows({bins.first + done, rows, bins.slide},
+                  power.subspan(size_t{1} * done * cells_, size_t{1} * rows * cells_));
+    }
+  }
+
+ private:
+  size_t row_size() const { return 2 * static_cast<size_t>(cells_); }
+  size_t row_bytes() const { return row_size() * sizeof(cufftComplex); }
+
+  void upload_spectra(CudaBuffer& spectra, int rows) {
+    lane_.copy(spectra.reserve(rows * row_bytes()), staging_.data(), rows * row_bytes(),
+               cudaMemcpyHostToDevice);
+    transform(spectra, rows, CUFFT_FORWARD);
+  }
+
+  void search_rows(SearchBins bins, std::span<float> power) {
+    lags_.reserve(bins.count * row_bytes());
+    check_cuda(cudaMemsetAsync(power_.reserve(power.size_bytes()), 0, power.size_bytes(), lane_.stream()),
+               "cudaMemsetAsync");
     for (int block = 0; block < blocks_; ++block) {
       const SearchLaunch launch = {bins,
                                    cells_,
                                    block,
-                                   spectra_.data().get() + block * row_floats(),
-                                   code_.data().get(),
-                                   lags_.data().get(),
-                                   power_.data().get()};
-      product_kernel<<<grid_of(2 * cells_, bins.count), kSearchThreads>>>(launch);
+                                   spectra_.data<float>() + 2 * row_size() * block,
+                                   code_.data<float>(),
+                                   lags_.data<float>(),
+                                   power_.data<float>()};
+      lane_.launch("product_kernel", product_kernel, search_grid(2 * cells_, bins.count), kSearchThreads,
+                   launch);
       transform(lags_, bins.count, CUFFT_INVERSE);
-      power_kernel<<<grid_of(cells_, bins.count), kSearchThreads>>>(launch);
+      lane_.launch("power_kernel", power_kernel, search_grid(cells_, bins.count), kSearchThreads, launch);
     }
-    check_cuda(cudaGetLastError());
-    thrust::copy(power_.begin(), power_.end(), power.data());
+    lane_.deliver(power_.data(), {std::as_writable_bytes(power).data(), power.size_bytes()});
+  }
+
+  // The plans that were used last are kept, in that order.
+  void transform(const CudaBuffer& values, int rows, int direction) {
+    const auto kept =
+        std::ranges::find_if(plans_, [&](const CufftPlan& plan) { return plan.has_shape(2 * cells_, rows); });
+    if (kept != plans_.end()) {
+      plans_.splice(plans_.begin(), plans_, kept);
+    } else {
+      if (plans_.size() == kMostPlans) {
+        lane_.wait();
+        plans_.pop_back();
+      }
+      plans_.emplace_front(2 * cells_, rows);
+    }
+    plans_.front().transform(values.data<float>(), direction, lane_.stream());
+  }
+
+  int cells_ = 0;
+  int blocks_ = 0;
+  CudaBuffer staging_;
+  CudaBuffer spectra_;
+  CudaBuffer code_;
+  CudaBuffer lags_;
+  CudaBuffer power_;
+  std::list<CufftPlan> plans_;
+  CudaLane lane_;
+};
+
+class CudaSearcher final : public Searcher {
+ public:
+  explicit CudaSearcher(int gpu)
+      : gpu_(gpu), search_(on_gpu(gpu, [&] { return std::make_unique<GpuSearch>(gpu); })) {}
+  ~CudaSearcher() override {
+    try {
+      on_gpu(gpu_, [&] { search_.reset(); });
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed GPU needs no tidying
+    }
+  }
+
+  void load(std::span<const std::complex<float>> samples, int cells) override {
+    on_gpu(gpu_, [&] { search_->load(samples, cells); });
+  }
+  void search(std::span<const std::complex<float>> code, SearchBins bins, std::span<float> power) override {
+    on_gpu(gpu_, [&] { search_->search(code, bins, power); });
   }
 
  private:
-  size_t row_floats() const { return 4 * static_cast<size_t>(cells_); }
-
-  void transform(thrust::device_vector<float>& values, int rows, int direction) {
-    const std::pair shape(cells_, rows);
-    if (plans_.count(shape) == 0) {
-      cufftHandle plan = 0;
-      check_cufft(plan_(&plan, 2 * cells_, CUFFT_C2C, rows));
-      plans_[shape] = plan;
-    }
-    auto* data = reinterpret_cast<cufftComplex*>(values.data().get());
-    check_cufft(execute_(plans_[shape], data, data, direction));
-  }
-
-  decltype(&cufftPlan1d) plan_;
-  decltype(&cufftExecC2C) execute_;
-  decltype(&cufftDestroy) destroy_;
-  std::map<std::pair<int, int>, cufftHandle> plans_;
-  int cells_ = 0;
-  int blocks_ = 0;
-  thrust::device_vector<float> spectra_;
-  thrust::device_vector<float> code_;
-  thrust::device_vector<float> lags_;
-  thrust::device_vector<float> power_;
+  int gpu_;
+  std::unique_ptr<GpuSearch> search_;
 };
 
 }  // namespace
 
-std::unique_ptr<Searcher> make_cuda_searcher() {
-  static void* const cufft = dlopen(("libcufft.so." + std::to_string(CUFFT_VER_MAJOR)).c_str(), RTLD_NOW);
-  return cufft == nullptr ? nullptr : std::make_unique<CudaSearcher>(cufft);
+std::optional<std::string> why_no_cufft() { return cufft().why_not; }
+
+std::unique_ptr<Searcher> make_cuda_searcher(int gpu) {
+  if (cufft().why_not) throw GpuError(*cufft().why_not);
+  return std::make_unique<CudaSearcher>(gpu);
 }
 
 }  // namespace navforge::kernels

@@ -1,6 +1,6 @@
 #include "navforge/kernels/search/fft.hpp"
 
-#include "navforge/kernels/core/gpu.hpp"
+#include "navforge/kernels/core/memory.hpp"
 
 #ifdef NAVFORGE_HAS_FFTW
 #include <fftw3.h>
@@ -14,14 +14,14 @@ namespace navforge::kernels {
 
 struct Fft::State {
   State(size_t count, Direction way)
-      : size(count), direction(way), memory(allocate_host(2 * count * sizeof(std::complex<float>), false)) {}
+      : size(count), direction(way), memory(allocate(2 * count * sizeof(std::complex<float>))) {}
 
-  std::complex<float>* in() const { return reinterpret_cast<std::complex<float>*>(memory.get()); }
+  std::complex<float>* in() const { return reinterpret_cast<std::complex<float>*>(memory.bytes.get()); }
   std::complex<float>* out() const { return in() + size; }
 
   size_t size;
   Direction direction;
-  HostMemory memory;
+  Memory memory;
 #ifdef NAVFORGE_HAS_FFTW
   fftwf_plan plan = nullptr;
   static inline std::mutex planner_mutex;

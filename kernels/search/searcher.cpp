@@ -5,6 +5,7 @@
 #include <random>
 #include <vector>
 
+#include "navforge/kernels/core/first_difference.hpp"
 #include "navforge/kernels/search/cells.hpp"
 #include "navforge/kernels/search/fft.hpp"
 
@@ -93,17 +94,12 @@ class HostSearcher final : public Searcher {
 }  // namespace
 
 std::unique_ptr<Searcher> make_searcher(Backend backend) {
-#ifdef NAVFORGE_HAS_CUDA
-  if (backend.kind == BackendKind::kCuda) {
-    if (std::unique_ptr<Searcher> searcher = make_cuda_searcher()) return searcher;
-  }
-#endif
-  if (backend.kind == BackendKind::kReference || backend.kind == BackendKind::kCudaOnHost)
-    return std::make_unique<HostSearcher>(std::nullopt);
+  if (backend.is_cuda()) return make_cuda_searcher(backend.first_gpu);
+  if (backend.kind == BackendKind::kReference) return std::make_unique<HostSearcher>(std::nullopt);
   return std::make_unique<HostSearcher>(simd_search_steps(backend.simd_target));
 }
 
-bool searcher_matches_reference(Backend backend, uint64_t seed) {
+std::optional<size_t> first_wrong_power(Backend backend, uint64_t seed) {
   constexpr int kCells = 320;
   constexpr SearchBins kBins = {-4, 7, 0.7F};
   std::mt19937_64 random(seed);
@@ -116,8 +112,8 @@ bool searcher_matches_reference(Backend backend, uint64_t seed) {
     searcher->search(std::span(values).first(kCells), kBins, power);
     return power;
   };
-  return std::ranges::equal(powers(backend), powers({BackendKind::kReference}),
-                            [](float a, float b) { return std::abs(a - b) < 1e-3F * b; });
+  return first_difference(powers(backend), powers({BackendKind::kReference}),
+                          [](float a, float b) { return std::abs(a - b) < 1e-3F * b; });
 }
 
 }  // namespace navforge::kernels

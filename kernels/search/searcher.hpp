@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "navforge/kernels/core/backend.hpp"
@@ -28,13 +29,14 @@ class Searcher {
   virtual void search(std::span<const std::complex<float>> code, SearchBins bins, std::span<float> power) = 0;
 };
 
-/// A GPU without cuFFT gets the CPU's searcher.
+/// Throws GpuError for a GPU without cuFFT.
 std::unique_ptr<Searcher> make_searcher(Backend backend);
+std::unique_ptr<Searcher> make_cuda_searcher(int gpu);
 
-/// Null if cuFFT cannot be opened.
-std::unique_ptr<Searcher> make_cuda_searcher();
+/// None if cuFFT can be opened.
+std::optional<std::string> why_no_cufft();
 
-/// Whether a backend's powers are the reference's, to rounding, for samples drawn from `seed`.
-bool searcher_matches_reference(Backend backend, uint64_t seed);
+/// The first power that is not the reference's, to rounding, for samples drawn from `seed`.
+std::optional<size_t> first_wrong_power(Backend backend, uint64_t seed);
 
 }  // namespace navforge::kernels

@@ -27,6 +27,7 @@ void Plan::restart(int64_t first_segment) {
   bounds_.resize(1);
   noise_gains_.clear();
   patterns_.clear();
+  held_.clear();
   amplitudes_.clear();
 }
 

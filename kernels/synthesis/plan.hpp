@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -55,7 +56,7 @@ struct FrontEnd {
   RandomStream noise;
 };
 
-/// Consecutive segments of one channel. Tables must outlive its use.
+/// Consecutive segments of one channel. Tables must outlive its use, unless it holds them.
 class Plan {
  public:
   void restart(int64_t first_segment);
@@ -71,6 +72,9 @@ class Plan {
   /// `noise_sigma` is of each component. It and the amplitudes are multiplied by `gain`, and it must then be
   /// below a quarter of full scale.
   void end_segment(double noise_sigma, double gain = 1);
+
+  /// Keeps the owner of a table alive until the plan restarts.
+  void hold(std::shared_ptr<const void> owner) { held_.push_back(std::move(owner)); }
 
   int64_t first_segment() const { return first_segment_; }
   size_t segment_count() const { return bounds_.size() - 1; }
@@ -92,6 +96,7 @@ class Plan {
   std::vector<uint32_t> bounds_ = {0};
   std::vector<int32_t> noise_gains_;
   std::vector<uint8_t> patterns_;
+  std::vector<std::shared_ptr<const void>> held_;
   std::vector<double> amplitudes_;  // of the open segment
 };
 

@@ -33,9 +33,8 @@ ComplexInt reference_sample(const FrontEnd& front_end, const Plan& plan, int64_t
   return sum;
 }
 
-class ReferenceSynthesizer final : public Synthesizer {
- public:
-  void synthesize(const FrontEnd& front_end, const Plan& plan, std::byte* out) override {
+class ReferenceSynthesizer final : public HostSynthesizer {
+  void make_segment(const FrontEnd& front_end, const Plan& plan, size_t segment, std::byte* out) override {
     with_format(front_end.format, [&]<class Value>(Value, bool complex) {
       const SampleFormat format = front_end.format;
       size_t count = 0;
@@ -49,8 +48,9 @@ class ReferenceSynthesizer final : public Synthesizer {
         if (bit % 8 == 0) out[bit / 8] = {};
         out[bit / 8] |= std::byte{packed_field(static_cast<int8_t>(value), format)} << bit % 8;
       };
-      for (int64_t i = 0; i < static_cast<int64_t>(plan.segment_count()) * kSegmentSamples; ++i) {
-        const ComplexInt sum = reference_sample(front_end, plan, i);
+      for (int64_t i = 0; i < kSegmentSamples; ++i) {
+        const ComplexInt sum =
+            reference_sample(front_end, plan, static_cast<int64_t>(segment) * kSegmentSamples + i);
         put(sum.re);
         if (complex) put(sum.im);
       }

@@ -21,6 +21,13 @@ void SampleTable::allocate(size_t count, bool read_at_random) {
   view_.samples = samples_.data();
 }
 
+const int16_t* SampleTable::samples_on_gpu(int gpu, const Uploader& upload) const {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<std::byte[]>& copy = copy_by_gpu_[gpu];
+  if (!copy) copy = upload(std::as_bytes(samples_));
+  return reinterpret_cast<const int16_t*>(copy.get());
+}
+
 // Dither leaves a delay error of 0.41 rows RMS, and the waveform's slope turns that into noise.
 uint32_t SampleTable::wanted_rows_log2(const ChipPulse& pulse, double samples_per_chip) {
   uint32_t rows_log2 = 0;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -17,8 +19,10 @@ class SampleTable {
   SampleTable& operator=(const SampleTable&) = delete;
 
   const TableView& view() const { return view_; }
-  /// The table on the GPU, uploaded on first use. Defined only in builds with CUDA.
-  const int16_t* device_samples() const;
+
+  using Uploader = std::function<std::shared_ptr<std::byte[]>(std::span<const std::byte>)>;
+  /// The table's copy on a GPU, which `upload` makes on first use. Thread-safe.
+  const int16_t* samples_on_gpu(int gpu, const Uploader& upload) const;
 
  protected:
   SampleTable() = default;
@@ -37,8 +41,8 @@ class SampleTable {
 
  private:
   std::shared_ptr<void> memory_;
-  mutable std::once_flag uploaded_;
-  mutable std::shared_ptr<const int16_t> device_samples_;
+  mutable std::mutex mutex_;  // for the copies
+  mutable std::map<int, std::shared_ptr<std::byte[]>> copy_by_gpu_;
 };
 
 /// The level of a chip of value 0, 1 or 2.

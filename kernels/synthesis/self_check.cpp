@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "navforge/kernels/core/first_difference.hpp"
 #include "navforge/kernels/synthesis/group_table.hpp"
 #include "navforge/kernels/synthesis/waveform.hpp"
 
 namespace navforge::kernels {
 
-bool same_bytes_on_random_plan(Synthesizer& a, Synthesizer& b, SampleFormat format, bool noise,
-                               uint64_t seed) {
+std::optional<size_t> difference_on_random_plan(Synthesizer& a, Synthesizer& b, SampleFormat format,
+                                                bool noise, uint64_t seed) {
   uint64_t draws = 0;
   const auto bits = [&] {
     const philox4x32_ctr_t words = random_words(named_stream(seed, "self check"), draws++);
@@ -55,7 +56,7 @@ bool same_bytes_on_random_plan(Synthesizer& a, Synthesizer& b, SampleFormat form
   std::vector<std::byte> from_b(from_a.size(), std::byte{0x55});
   a.synthesize(front_end, plan, from_a.data());
   b.synthesize(front_end, plan, from_b.data());
-  return from_a == from_b;
+  return first_difference(from_a, from_b);
 }
 
 }  // namespace navforge::kernels

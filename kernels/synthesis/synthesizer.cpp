@@ -12,37 +12,35 @@
 //   cpu/            The same with Highway. mix_simd.cpp drives four steps: stage the carrier factors of each
 //                   pair of emitters, render the waveforms that are not one run of a table, mix a block, and
 //                   output it in the channel's format (sample_format.hpp).
-//   cuda/           The same on a GPU. cuda_threads.hpp holds the kernels' bodies, which cuda_synthesizer.cu
-//                   launches and cuda_on_host.cpp runs on the CPU for tests.
+//   cuda/           The same on a GPU. mix_kernel.cuh is the kernel, which cuda_synthesizer.cu launches.
 //   self_check      Compares two backends on a random plan.
 #include "navforge/kernels/synthesis/synthesizer.hpp"
 
-#include <stdexcept>
+#include <algorithm>
 
 namespace navforge::kernels {
 
-std::unique_ptr<Synthesizer> make_synthesizer(Backend backend) {
-  switch (backend.kind) {
-    case BackendKind::kReference:
-      return make_reference_synthesizer();
-    case BackendKind::kSimd:
-      return make_simd_synthesizer(backend.simd_target);
-    case BackendKind::kCudaOnHost:
-      return make_cuda_on_host_synthesizer();
-    case BackendKind::kCuda:
-#ifdef NAVFORGE_HAS_CUDA
-      return make_cuda_synthesizer();
-#else
-      break;
-#endif
+void HostSynthesizer::deliver(const FrontEnd& front_end, const Plan& plan, const Destination& to) {
+  const size_t segment_bytes = front_end.format.bytes(kSegmentSamples);
+  for (size_t done = 0; done < to.count;) {
+    const size_t segment = (to.skipped + done) / segment_bytes;
+    const size_t offset = (to.skipped + done) % segment_bytes;
+    const size_t count = std::min(segment_bytes - offset, to.count - done);
+    if (count == segment_bytes) {
+      make_segment(front_end, plan, segment, to.bytes + done);
+    } else {
+      const Memory whole = allocate(segment_bytes);
+      make_segment(front_end, plan, segment, whole.bytes.get());
+      std::copy_n(whole.bytes.get() + offset, count, to.bytes + done);
+    }
+    done += count;
   }
-  throw std::invalid_argument("this build has no CUDA");
 }
 
-#ifndef NAVFORGE_HAS_CUDA
-GpuTimes time_cuda_synthesizer(const FrontEnd&, const Plan&) {
-  throw std::invalid_argument("this build has no CUDA");
+std::unique_ptr<Synthesizer> make_synthesizer(Backend backend) {
+  if (backend.is_cuda()) return make_cuda_synthesizer(backend.first_gpu);
+  if (backend.kind == BackendKind::kReference) return make_reference_synthesizer();
+  return make_simd_synthesizer(backend.simd_target);
 }
-#endif
 
 }  // namespace navforge::kernels

@@ -117,11 +117,13 @@ void print_report(const Report& report) {
 void run(const Options& options) {
   const TempFolder scratch;
   const kernels::GpuStatus& gpu = kernels::gpu_status();
+  if (options.gpu && gpu.gpus.empty())
+    throw InputError("--gpu needs a GPU, and there is none: {}", gpu.why_none);
   const Report report = {{"version", NAVFORGE_VERSION},
                          {"processor", processor_name()},
                          {"cores", available_cores()},
                          {"backend", kernels::Backend{}.name()},
-                         {"gpu", gpu.present ? gpu.description : "none"},
+                         {"gpu", gpu.gpus.empty() ? "none" : gpu.gpus[0]},
                          {"cases", measure_cases(bench_cases(options, scratch.path()), options.repeats)}};
   if (options.json) {
     fmt::print("{}\n", report.dump(2));

@@ -7,6 +7,7 @@ namespace navforge::bench {
 /// The flags of `navforge bench`.
 struct Options {
   bool json = false;
+  bool gpu = false;
   int repeats = 3;
   double scale = 1;
   std::string map;

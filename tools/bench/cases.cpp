@@ -86,7 +86,9 @@ std::vector<BenchCase> sensor_cases(double scale, const std::filesystem::path& f
 }  // namespace
 
 std::vector<BenchCase> bench_cases(const Options& options, const std::filesystem::path& folder) {
+  if (options.gpu) return gpu_cases(options);
   std::vector<BenchCase> cases = sample_cases(options, folder);
+  std::ranges::move(gpu_cases(options), std::back_inserter(cases));
   std::ranges::move(planning_cases(options, folder), std::back_inserter(cases));
 
   std::ranges::move(sensor_cases(options.scale, folder), std::back_inserter(cases));

@@ -29,6 +29,8 @@ inline std::string this_program() { return std::filesystem::read_symlink("/proc/
 std::vector<BenchCase> bench_cases(const Options& options, const std::filesystem::path& folder);
 
 std::vector<BenchCase> sample_cases(const Options& options, const std::filesystem::path& folder);
+/// None without a GPU.
+std::vector<BenchCase> gpu_cases(const Options& options);
 std::vector<BenchCase> mapping_cases(double scale, const std::filesystem::path& folder);
 std::vector<BenchCase> planning_cases(const Options& options, const std::filesystem::path& folder);
 

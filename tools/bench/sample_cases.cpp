@@ -3,13 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "navforge/engine/core/base/cores.hpp"
 #include "navforge/engine/core/base/output_file.hpp"
 #include "navforge/engine/sim/channels/plan/channel_planner.hpp"
 #include "navforge/engine/sim/scenario/scenario.hpp"
 #include "navforge/kernels/core/backend.hpp"
-#include "navforge/kernels/core/gpu.hpp"
-#include "navforge/kernels/synthesis/synthesizer.hpp"
 #include "navforge/tools/bench/cases.hpp"
 #include "navforge/tools/bench/child_process.hpp"
 
@@ -86,7 +83,7 @@ void add_outputs(const Workload& workload, std::vector<BenchCase>& cases) {
 
 // What the host must do to feed a GPU.
 void plan_only(const std::string& file) {
-  constexpr int64_t kSegments = 16;
+  constexpr int64_t kSegments = 128;
   const sim::Scenario scenario = sim::load_scenario(file);
   sim::WaveformBank bank;
   kernels::Plan plan;
@@ -97,21 +94,6 @@ void plan_only(const std::string& file) {
          first += kSegments)
       planner.plan(first, kSegments, plan);
   }
-}
-
-// The two costs that bound the whole process on a GPU, each for a billion channel-samples.
-BenchFigures gpu_limits(const std::string& file) {
-  const sim::Scenario scenario = sim::load_scenario(file);
-  const sim::Channel& channel = scenario.channels[0];
-  const double run_samples = seconds_from_ns(scenario.stage.duration_ns) * channel.sample_rate_hz;
-  const auto segments = static_cast<size_t>(std::clamp(run_samples / kernels::kSegmentSamples, 1.0, 1024.0));
-  sim::WaveformBank bank;
-  sim::ChannelPlanner planner(scenario.stage, channel, bank);
-  kernels::Plan plan;
-  planner.plan(0, segments, plan);
-  const kernels::GpuTimes times = kernels::time_cuda_synthesizer(planner.front_end(), plan);
-  const auto samples = static_cast<double>(segments * kernels::kSegmentSamples);
-  return {{"kernels_ms", times.in_device_s * 1e12 / samples}, {"copy_ms", times.copy_s * 1e12 / samples}};
 }
 
 Workload with_satellites(const std::filesystem::path& folder, int count, double duration_s) {
@@ -173,10 +155,6 @@ std::vector<BenchCase> if_cases(const Options& options, const std::filesystem::p
   const std::vector<std::string> targets = kernels::simd_target_names();
   for (size_t i = 1; i < targets.size(); ++i)
     add("1x2.6+noise/" + targets[i], noisy, "cpu:" + targets[i], 1, "1x2.6+noise");
-  if (kernels::gpu_status().present) {
-    add(four + "/cuda", longer, "cuda", available_cores(), four);
-    cases.push_back({.name = four + "/cuda-limits", .figures = [=] { return gpu_limits(longer.file); }});
-  }
   return cases;
 }
 

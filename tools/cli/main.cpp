@@ -23,6 +23,8 @@ void add_bench_command(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("bench", "Measure throughput and memory");
   auto& arguments = runs_with(command, bench::run);
   command.add_flag("--json", arguments.json, "Print JSON");
+  command.add_flag("--gpu", arguments.gpu,
+                   "Run only the GPU's cases, with a sweep of batch sizes and threads");
   command.add_option("--repeats", arguments.repeats, "Runs of each case; the fastest counts")
       ->check(CLI::Range(1, 100))
       ->capture_default_str();
@@ -42,15 +44,23 @@ void add_bench_command(CLI::App& app) {
   ephemeris->needs(peer);
 }
 
+void print_gpus() {
+  const kernels::GpuStatus& status = kernels::gpu_status();
+  if (status.gpus.empty()) fmt::print("GPU: none, as {}\n", status.why_none);
+  for (size_t i = 0; i < status.gpus.size(); ++i) fmt::print("GPU {}: {}\n", i, status.gpus[i]);
+}
+
 int print_selftest() {
   bool all_same = true;
-  for (const auto& [backend, differences] : selftest::check_backends()) {
-    fmt::print("{:16} {}\n", backend,
-               differences.empty() ? "ok: same bytes as the reference" : "FAILED:" + differences);
-    all_same = all_same && differences.empty();
-  }
-  const kernels::GpuStatus& gpu = kernels::gpu_status();
-  fmt::print("GPU: {}{}\n", gpu.present ? "" : "none, so cuda was not run: ", gpu.description);
+  selftest::check_backends([&](const selftest::Result& result) {
+    const char* const passed = result.not_run.empty() ? "ok: same bytes as the reference" : "incomplete";
+    fmt::print("{:16} {}\n", result.backend, result.failures.empty() ? passed : "FAILED");
+    for (const std::string& failure : result.failures) fmt::print("  {}\n", failure);
+    for (const std::string& skipped : result.not_run) fmt::print("  not run: {}\n", skipped);
+    std::fflush(stdout);
+    all_same = all_same && result.failures.empty();
+  });
+  print_gpus();
   return all_same ? 0 : kJobFailed;
 }
 
@@ -87,6 +97,8 @@ int dispatch(int argc, char** argv) {
   add_examples_command(app);
   add_schema_command(app);
   app.add_subcommand("selftest", "Compare every backend on this machine with the reference");
+  app.add_subcommand("gpus", "List the GPUs that navforge can use, or say why there is none")
+      ->callback(print_gpus);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -10,7 +10,7 @@
 namespace navforge::cli {
 namespace {
 
-int64_t slice_end_ns(const char* flag, double seconds) {
+int64_t flag_time_ns(const char* flag, double seconds) {
   if (!(std::abs(seconds) < 1e9))
     throw InputError("{} {} must be a number of seconds within the scenario", flag, seconds);
   return ns_from_seconds(seconds);
@@ -20,10 +20,10 @@ runtime::RunOptions options_of(const RunArguments& arguments) {
   runtime::RunOptions options = {
       .backend = runtime::choose_backend(arguments.backend),
       .threads = arguments.threads > 0 ? arguments.threads : available_cores(),
-      .from_ns = slice_end_ns("--from", arguments.from_s),
+      .from_ns = flag_time_ns("--from", arguments.from_s),
       .block_segments = arguments.block_segments,
       .pace = arguments.realtime ? runtime::Pace::kRealTime : runtime::Pace::kBatch};
-  if (arguments.to_s) options.to_ns = slice_end_ns("--to", *arguments.to_s);
+  if (arguments.to_s) options.to_ns = flag_time_ns("--to", *arguments.to_s);
   return options;
 }
 
@@ -34,7 +34,7 @@ void print_summary(const run::Result& result, const runtime::RunOptions& options
                                : fmt::format(", {:.0f} million channel-samples/s",
                                              static_cast<double>(result.sample_count) / elapsed_s / 1e6);
   fmt::print(stderr, "Simulated {:g} s in {:.2f} s: {:.1f}x real time{} ({}, {} thread{})\n", simulated_s,
-             elapsed_s, simulated_s / elapsed_s, sample_rate, options.backend.name(), options.threads,
+             elapsed_s, simulated_s / elapsed_s, sample_rate, result.backend.name(), options.threads,
              options.threads == 1 ? "" : "s");
 }
 
@@ -92,9 +92,10 @@ RunArguments& add_run_command(CLI::App& app) {
   command.add_flag("--discard", arguments.discard, "Synthesise everything and write nothing")
       ->excludes(to_pipe);
   command
-      .add_option(
-          "--backend", arguments.backend,
-          "Where to compute: auto, cpu, cuda, reference, or a name that selftest lists, such as cpu:avx2")
+      .add_option("--backend", arguments.backend,
+                  "Where to compute: auto, cpu, cuda, cuda:N for one GPU, cuda:all, reference, or a name "
+                  "that selftest "
+                  "lists, such as cpu:avx2")
       ->capture_default_str();
   command
       .add_option("--threads", arguments.threads,
@@ -103,8 +104,8 @@ RunArguments& add_run_command(CLI::App& app) {
       ->check(CLI::Range(1, 1024));
   command
       .add_option("--block-segments", arguments.block_segments,
-                  "The size of a ring slot, in segments of 65,536 samples (default: 4, or 16 on a GPU, or 1 "
-                  "in real time)")
+                  "The size of a ring slot, in segments of 65,536 samples (default: 4, or up to 16 MiB on a "
+                  "GPU, or 1 in real time)")
       ->check(CLI::Range(1, 256));
   add_value(command, "--from", arguments.from_s, "SECONDS",
             "Produce only the samples and records from this time on (default: 0)");

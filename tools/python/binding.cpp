@@ -43,15 +43,57 @@ auto interruptible(Function function) {
   };
 }
 
+nb::capsule capsule_of(const std::shared_ptr<void>& owner) {
+  using Owner = std::shared_ptr<void>;
+  return {new Owner(owner), [](void* held) noexcept { delete static_cast<Owner*>(held); }};
+}
+
+// For DLPack. `kind` is NumPy's letter.
+nb::ndarray<nb::array_api> tensor_of(const Samples& block, const std::vector<size_t>& shape, char kind,
+                                     int item_bytes) {
+  using Code = nb::dlpack::dtype_code;
+  const Code code = kind == 'i'   ? Code::Int
+                    : kind == 'u' ? Code::UInt
+                    : kind == 'f' ? Code::Float
+                                  : Code::Complex;
+  return {block.bytes.data(),
+          shape.size(),
+          shape.data(),
+          capsule_of(block.owner),
+          nullptr,
+          {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * item_bytes), 1},
+          nb::device::cuda::value,
+          block.gpu};
+}
+
+// Another library's tensor on a GPU, which stays alive as long as this does.
+struct ForeignTensor {
+  nb::ndarray<nb::c_contig> array;
+
+  // In the words of __cuda_array_interface__.
+  nb::dict interface() const {
+    constexpr std::string_view kKindByCode = "iuf??c";
+    const char kind = array.dtype().code < kKindByCode.size() ? kKindByCode[array.dtype().code] : '?';
+    nb::dict described;
+    described["shape"] = std::vector<int64_t>(array.shape_ptr(), array.shape_ptr() + array.ndim());
+    described["typestr"] = "<" + std::string(1, kind) + std::to_string(array.itemsize());
+    described["data"] = nb::make_tuple(reinterpret_cast<uintptr_t>(array.data()), false);
+    return described;
+  }
+};
+
+void samples_into(const Scenario& scenario, const Texts& channels, uintptr_t address, size_t bytes,
+                  const RunOptions& options) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): both array interfaces give a number
+  scenario.samples_into(channels, {reinterpret_cast<std::byte*>(address), bytes}, options, signal_check());
+}
+
 // The array shares the block's memory, and keeps it.
 template <class Block>
 Bytes bytes_of(const Block& block) {
-  using Owner = std::shared_ptr<void>;
   static uint8_t nothing;
-  const nb::capsule owner(new Owner(block.owner),
-                          [](void* held) noexcept { delete static_cast<Owner*>(held); });
   return Bytes(block.bytes.empty() ? static_cast<void*>(&nothing) : block.bytes.data(), {block.bytes.size()},
-               owner);
+               capsule_of(block.owner));
 }
 
 // The argument of numpy.dtype.
@@ -100,7 +142,21 @@ void add_blocks(nb::module_& module, const char* name) {
 }
 
 void add_values(nb::module_& module) {
-  nb::class_<Samples>(module, "Samples").def("bytes", bytes_of<Samples>);
+  nb::class_<Samples>(module, "Samples")
+      .def("bytes", bytes_of<Samples>)
+      .def("tensor", tensor_of)
+      .def("address", [](const Samples& of) { return reinterpret_cast<uintptr_t>(of.bytes.data()); })
+      .def("size", [](const Samples& of) { return of.bytes.size(); })
+      .def_ro("gpu", &Samples::gpu);
+  nb::class_<SensorErrors>(module, "SensorErrors")
+      .def_ro("sensor", &SensorErrors::sensor)
+      .def_ro("t_ns", &SensorErrors::t_ns)
+      .def("values", [](const SensorErrors& of) {
+        return Samples{0, std::as_writable_bytes(of.values), of.owner, of.gpu};
+      });
+  nb::class_<ForeignTensor>(module, "ForeignTensor")
+      .def(nb::init<nb::ndarray<nb::c_contig>>(), nb::arg().noconvert())
+      .def("interface", &ForeignTensor::interface);
   nb::class_<Table>(module, "Table").def("bytes", bytes_of<Table>).def("dtype", dtype_of);
   add_blocks<Samples>(module, "SampleBlocks");
   add_blocks<Table>(module, "RecordBlocks");
@@ -110,8 +166,8 @@ void add_values(nb::module_& module) {
         return nb::make_tuple(of.name, of.format, of.sample_rate_hz, of.lo_hz, of.bandwidth_hz, of.signals);
       });
   nb::class_<RunOptions>(module, "RunOptions")
-      .def(nb::init<double, std::optional<double>, std::string, int, bool>(), nb::arg(), nb::arg().none(),
-           nb::arg(), nb::arg(), nb::arg());
+      .def(nb::init<double, std::optional<double>, std::string, int, bool, std::string>(), nb::arg(),
+           nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
   nb::class_<ReceiveOptions>(module, "ReceiveOptions")
       .def(nb::init<Texts, double, double, Texts, Texts, Paths, double, double, double, std::string, bool,
                     bool, bool, std::string, std::vector<std::array<double, 3>>, std::string,
@@ -140,14 +196,17 @@ void add_scenario(nb::module_& module) {
       .def("duration_s", &Scenario::duration_s)
       .def("channels", &Scenario::channels)
       .def("sensors", &Scenario::sensors)
-      .def("samples", interruptible<Scenario, std::string_view, RunOptions>(&Scenario::samples), kNoGil)
+      .def("samples", interruptible<Scenario, Texts, RunOptions>(&Scenario::array_samples), kNoGil)
+      .def("sample_bytes", &Scenario::sample_bytes)
+      .def("samples_into", samples_into, kNoGil)
+      .def("monte_carlo", interruptible<Scenario, int64_t, RunOptions>(&Scenario::monte_carlo), kNoGil)
       .def("records", interruptible<Scenario, std::string_view, RunOptions>(&Scenario::records), kNoGil)
-      .def("sample_blocks", &Scenario::sample_blocks, kNoGil)
+      .def("sample_blocks", &Scenario::array_blocks, kNoGil)
       .def("record_blocks", &Scenario::record_blocks, kNoGil)
       .def("run", interruptible<Scenario, std::filesystem::path, bool, RunOptions>(&Scenario::run), kNoGil);
   nb::class_<Simulation>(module, "Simulation")
       .def(nb::init<const Scenario&, const RunOptions&>(), kNoGil)
-      .def("sample_blocks", &Simulation::sample_blocks, kNoGil)
+      .def("sample_blocks", &Simulation::array_blocks, kNoGil)
       .def("record_blocks", &Simulation::record_blocks, kNoGil);
 }
 

@@ -1,6 +1,7 @@
 #include "navforge/engine/jobs/receive/job.hpp"
 
 #include <future>
+#include <set>
 #include <thread>
 
 #include "navforge/engine/core/base/checked.hpp"
@@ -10,29 +11,28 @@
 #include "navforge/engine/io/rinex/rinex_nav.hpp"
 #include "navforge/engine/jobs/receive/output.hpp"
 #include "navforge/engine/runtime/choose_backend.hpp"
-#include "navforge/kernels/correlation/correlator.hpp"
-#include "navforge/kernels/search/searcher.hpp"
 
 namespace navforge::reception {
 namespace {
 
-// A GPU that was not asked for by name must first match the CPU.
-kernels::Backend receiver_backend(const std::string& request) {
-  const kernels::Backend backend = runtime::choose_backend(request);
-  if (request != "auto" || backend.kind != kernels::BackendKind::kCuda) return backend;
-  std::string fault = "its correlations differ from the CPU's";
-  try {
-    if (kernels::correlator_matches_reference(backend, 1) && kernels::searcher_matches_reference(backend, 1))
-      return backend;
-  } catch (const std::exception& error) {
-    fault = error.what();
+// About how long the first round of the search would take: 12 ms of samples for each of 32 satellites, with
+// two bins for each cycle a period and four points of FFT for each edge of the code.
+double search_cpu_s(const std::vector<receiver::Input>& inputs, const receiver::Config& config) {
+  constexpr double kPointS = 3e-9;
+  const double satellites = config.satellites.empty() ? 32 : static_cast<double>(config.satellites.size());
+  std::set<const gnss::Signal*> signals;
+  for (const receiver::Input& input : inputs) signals.insert(input.signals.begin(), input.signals.end());
+  double points = 0;
+  for (const gnss::Signal* signal : signals) {
+    const double bins = 4 * config.max_doppler_hz * seconds_from_ns(signal->components[0].code_period_ns);
+    points += satellites * bins * 4 * signal->edge_rate_hz * 0.012;
   }
-  warn("receiving on the CPU, as the GPU failed its trial: " + fault);
-  return {};
+  return points * kPointS;
 }
 
 receiver::Config config_of(const Options& options) {
-  receiver::Config config = {.backend = receiver_backend(options.backend), .nulling = !options.no_nulling};
+  receiver::Config config = {.backend = runtime::choose_backend(options.backend),
+                             .nulling = !options.no_nulling};
   const auto set = [](double& value, const char* flag, std::optional<double> given, double least,
                       double most) { value = checked(flag, given.value_or(value), least, most); };
   set(config.rate_hz, "--rate", options.rate_hz, 1, 25);
@@ -176,6 +176,8 @@ void Job::prepare() {
   }
   narrow_signals(source_.inputs, signals_named(options_.signals));
   add_assistance(options_, config_);
+  config_.backend =
+      backend_for(config_.backend, runtime::GpuWork::kSearch, search_cpu_s(source_.inputs, config_));
 }
 
 std::optional<double> Job::share_before(int64_t t_ns) const {

@@ -73,6 +73,7 @@ Result run_scenario(const sim::Scenario& scenario, runtime::RunOptions options, 
   Result result = {.duration_ns = *simulation.options().to_ns - options.from_ns};
   for (const sim::Channel& channel : channels)
     result.sample_count += simulation.channel(channel.name).layout.record_count();
+  result.backend = simulation.options().backend;
   if (claimed) {
     result.files =
         runtime::run_into_folder(simulation, *claimed, outputs.progress, extra_files(scenario, outputs));
@@ -113,6 +114,7 @@ Result run_on_poses(config::Document document, const live::PoseInput& poses, run
   if (!output) return result;
   runtime::write_channel_metadata(scenario, output->drafts(), 0, result.duration_ns);
   options.to_ns = result.duration_ns;
+  options.backend = simulation.options().backend;
   result.files = runtime::Manifest(scenario, options, *output, poses.source).commit(result.files);
   return result;
 }

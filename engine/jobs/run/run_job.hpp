@@ -19,6 +19,7 @@ struct Result {
   std::vector<runtime::FileSize> files;
   int64_t duration_ns = 0;
   int64_t sample_count = 0;  // of all channels together
+  kernels::Backend backend;
 };
 
 /// Claims the folder, if there is one. Throws InputError, and then touches nothing.

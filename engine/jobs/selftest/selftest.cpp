@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "navforge/engine/runtime/collect.hpp"
+#include "navforge/kernels/core/first_difference.hpp"
 #include "navforge/kernels/correlation/correlator.hpp"
 #include "navforge/kernels/noise/noise.hpp"
 #include "navforge/kernels/search/searcher.hpp"
@@ -17,39 +18,63 @@ constexpr const char* kScenario = R"({
   "antennas": [{"position_m": [1.5, 0.5, 1.2]}],
   "channels": [{"sample_rate_hz": 2600000}, {"sample_rate_hz": 5714285.7, "format": "ri16"}]})";
 
-// The formats in which a backend's kernels differ from the reference.
-std::string differing_formats(kernels::Backend backend) {
+using Streams = std::vector<std::vector<std::byte>>;
+
+// `difference` gives the index of the first `item` that is wrong.
+void check(Result& result, std::string_view name, std::string_view item,
+           const std::function<std::optional<size_t>()>& difference) {
+  try {
+    if (const std::optional<size_t> index = difference())
+      result.failures.push_back(fmt::format("{}: {} {} differs", name, item, *index));
+  } catch (const std::exception& error) {
+    result.failures.push_back(fmt::format("{}: {}", name, error.what()));
+  }
+}
+
+void check_formats(kernels::Backend backend, Result& result) {
   const auto reference = kernels::make_reference_synthesizer();
-  const auto tested = kernels::make_synthesizer(backend);
-  std::string names;
   for (size_t i = 0; i < kernels::kFormatNames.size(); ++i) {
-    if (!kernels::same_bytes_on_random_plan(*reference, *tested, kernels::format_at(i), true, i) ||
-        !kernels::same_bytes_on_random_plan(*reference, *tested, kernels::format_at(i), false, 100 + i)) {
-      names += fmt::format(" {}", kernels::kFormatNames[i]);
+    for (const bool noise : {true, false}) {
+      check(result, fmt::format("{}{}", kernels::kFormatNames[i], noise ? " with noise" : ""), "byte", [&] {
+        return kernels::difference_on_random_plan(*reference, *kernels::make_synthesizer(backend),
+                                                  kernels::format_at(i), noise, noise ? i : 100 + i);
+      });
     }
   }
-  return names;
+}
+
+Result check_backend(kernels::Backend backend, const sim::Scenario& scenario, const Streams& expected) {
+  Result result = {backend.name()};
+  check_formats(backend, result);
+  Streams found(expected.size());
+  for (size_t i = 0; i < expected.size(); ++i) {
+    check(result, "pipeline of " + scenario.channels[i].name, "byte", [&] {
+      if (i == 0)
+        found = runtime::collect_streams(scenario, {.backend = backend, .threads = 3, .block_segments = 1});
+      return kernels::first_difference(found[i], expected[i]);
+    });
+  }
+  check(result, "bulk noise", "value", [&] { return kernels::first_wrong_noise(backend); });
+  if (!backend.is_cuda() && !kernels::correlator_matches_reference(backend, 1))
+    result.failures.emplace_back("correlators: the sums differ");
+  if (backend.is_cuda() && kernels::why_no_cufft()) {
+    result.not_run.push_back("search: " + *kernels::why_no_cufft());
+  } else {
+    check(result, "search", "power", [&] { return kernels::first_wrong_power(backend, 1); });
+  }
+  return result;
 }
 
 }  // namespace
 
-std::vector<Result> check_backends() {
+void check_backends(const std::function<void(const Result&)>& report) {
   sim::Scenario scenario = sim::parse_scenario(kScenario);
   scenario.sensors.clear();
-  const auto expected = runtime::collect_streams(scenario, {.backend = {kernels::BackendKind::kReference}});
-  std::vector<Result> results;
+  const Streams expected =
+      runtime::collect_streams(scenario, {.backend = {kernels::BackendKind::kReference}});
   for (const kernels::Backend backend : kernels::available_backends()) {
-    if (backend.kind == kernels::BackendKind::kReference) continue;
-    std::string differing = differing_formats(backend);
-    if (runtime::collect_streams(scenario, {.backend = backend, .threads = 3, .block_segments = 1}) !=
-        expected)
-      differing += " pipeline";
-    if (!kernels::noise_matches_reference(backend)) differing += " sensor-noise";
-    if (!kernels::correlator_matches_reference(backend, 1)) differing += " correlators";
-    if (!kernels::searcher_matches_reference(backend, 1)) differing += " search";
-    results.push_back({backend.name(), differing});
+    if (backend.kind != kernels::BackendKind::kReference) report(check_backend(backend, scenario, expected));
   }
-  return results;
 }
 
 }  // namespace navforge::selftest

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -7,10 +8,12 @@ namespace navforge::selftest {
 
 struct Result {
   std::string backend;
-  std::string differences;  // the failed checks, each after a space
+  // Each names a check, and says what went wrong or why it could not run.
+  std::vector<std::string> failures;
+  std::vector<std::string> not_run;
 };
 
-/// Compares every backend on this machine with the reference.
-std::vector<Result> check_backends();
+/// Compares every backend on this machine with the reference. It goes on after a failure.
+void check_backends(const std::function<void(const Result&)>& report);
 
 }  // namespace navforge::selftest

@@ -22,6 +22,7 @@ class NoiseReader {
     return values_ + index % kBlockSamples;
   }
   double at(int64_t index) { return *from(index); }
+  const kernels::NoiseProcess& process() const { return process_; }
   bool is_zero() const { return process_.kind == kernels::NoiseProcess::Kind::kZero; }
 
   // `values_` points into `storage_`.

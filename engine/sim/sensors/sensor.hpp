@@ -2,7 +2,7 @@
 
 #include "navforge/engine/sim/scenario/common_keys.hpp"
 #include "navforge/engine/streams/columns.hpp"
-#include "navforge/kernels/core/backend.hpp"
+#include "navforge/kernels/noise/monte_carlo.hpp"
 
 namespace navforge::sim {
 
@@ -36,6 +36,8 @@ struct Sensor {
   streams::RowLayout rows;
   std::vector<SensorFile> files;
   bool looks_ahead = false;  // a record depends on the motion after its time
+  /// Its errors in a slice of its records, for many seeds. Null for a sensor that has no such model.
+  std::function<kernels::ErrorModel(const kernels::NoiseSlice&)> make_error_model;
 };
 
 struct SensorSetup {

@@ -94,21 +94,18 @@ namespace {
 
 HWY_EXPORT(mix_segment);
 
-class SimdSynthesizer final : public Synthesizer {
+class SimdSynthesizer final : public HostSynthesizer {
  public:
   explicit SimdSynthesizer(size_t simd_target) : dispatch_index_(dispatch_index(simd_target)) {}
 
-  void synthesize(const FrontEnd& front_end, const Plan& plan, std::byte* out) override {
-    for (size_t i = 0; i < plan.segment_count(); ++i) {
-      staged_.resize(std::max(staged_.size(), (plan.emitters_of(i).size() + 1) / 2));
-      rendered_.resize(2 * std::min(staged_.size(), kMostPairsInGroup));
-      const auto mix = HWY_DISPATCH_TABLE(mix_segment)[dispatch_index_];
-      mix(front_end, plan, i, {staged_.data(), rendered_.data()},
-          out + front_end.format.bytes(i * kSegmentSamples));
-    }
+ private:
+  void make_segment(const FrontEnd& front_end, const Plan& plan, size_t segment, std::byte* out) override {
+    staged_.resize(std::max(staged_.size(), (plan.emitters_of(segment).size() + 1) / 2));
+    rendered_.resize(2 * std::min(staged_.size(), kMostPairsInGroup));
+    HWY_DISPATCH_TABLE(mix_segment)
+    [dispatch_index_](front_end, plan, segment, {staged_.data(), rendered_.data()}, out);
   }
 
- private:
   size_t dispatch_index_;
   std::vector<StagedPair> staged_;
   std::vector<RenderedRun> rendered_;

@@ -1,150 +1,86 @@
-#include <thrust/device_malloc.h>
+#include <unordered_map>
 
-#include <chrono>
-
-#include "navforge/kernels/core/cuda_check.hpp"
-#include "navforge/kernels/core/gpu.hpp"
-#include "navforge/kernels/synthesis/cuda/cuda_threads.hpp"
+#include "navforge/kernels/core/cuda_lane.hpp"
+#include "navforge/kernels/synthesis/cuda/mix_kernel.cuh"
 #include "navforge/kernels/synthesis/sample_table.hpp"
 #include "navforge/kernels/synthesis/synthesizer.hpp"
 
 namespace navforge::kernels {
 namespace {
 
-__global__ void __launch_bounds__(kGridThreads) stage_kernel(const Launch launch) {
-  stage_thread(launch, blockIdx.x, threadIdx.x);
-}
-
-// Asking for only two resident blocks keeps the compiler from spilling to fit more.
-template <class Value, bool kComplex>
-__global__ void __launch_bounds__(kGridThreads, 2) mix_kernel(const Launch launch) {
-  __shared__ Tile<Value, kComplex> tile;
-  mix_thread<Value, kComplex>(launch, blockIdx.x, threadIdx.x, tile);
-  __syncthreads();
-  store_thread(launch, blockIdx.x, threadIdx.x, &tile);
-}
-
-// Uninitialised, since a fill on the default stream would not be ordered with our own streams.
-template <class T>
-std::shared_ptr<T> allocate_device(size_t count) {
-  return {thrust::device_malloc<T>(count).get(), [](T* memory) { cudaFree(memory); }};
-}
-
-template <class T>
-class DeviceBuffer {
- public:
-  /// Room for `count` items; growing loses the contents.
-  T* reserve(size_t count) {
-    if (count > capacity_) {
-      capacity_ = count + count / 4;
-      memory_ = allocate_device<T>(capacity_);
-    }
-    return memory_.get();
-  }
-
-  T* upload(std::span<const T> items, cudaStream_t stream) {
-    T* device = reserve(items.size());
-    if (!items.empty()) {
-      check_cuda(cudaMemcpyAsync(device, items.data(), items.size_bytes(), cudaMemcpyHostToDevice, stream));
-    }
-    return device;
-  }
-
- private:
-  std::shared_ptr<T> memory_;
-  size_t capacity_ = 0;
-};
-
-// Each worker thread has a stream, so one's download overlaps the others' planning, uploads and kernels.
+// A plan costs five runtime calls: its upload, the kernel, the samples' copy, and an event's record and wait.
 class CudaSynthesizer final : public Synthesizer {
  public:
-  CudaSynthesizer() { check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking)); }
-  ~CudaSynthesizer() override { cudaStreamDestroy(stream_); }
+  explicit CudaSynthesizer(int gpu)
+      : gpu_(gpu),
+        plan_(gpu),
+        table_staging_({Place::kPinned, gpu}),
+        samples_({Place::kGpu, gpu}),
+        lane_(gpu) {}
 
-  void synthesize(const FrontEnd& front_end, const Plan& plan, std::byte* out) override {
-    upload(front_end, plan);
-    run_kernels();
-    download(out);
-    wait();
-  }
-
-  void upload(const FrontEnd& front_end, const Plan& plan) {
-    relocated_.assign(plan.emitters().begin(), plan.emitters().end());
-    for (Emitter& emitter : relocated_) {
-      if (emitter.table != nullptr) emitter.view.samples = emitter.table->device_samples();
-    }
-
-    segments_ = plan.segment_count();
-    launch_ = {front_end,
-               plan.first_segment(),
-               emitters_.upload(relocated_, stream_),
-               bounds_.upload(plan.bounds(), stream_),
-               noise_gains_.upload(plan.noise_gains(), stream_),
-               patterns_.upload(plan.patterns(), stream_),
-               staged_.reserve(relocated_.size()),
-               samples_.reserve(front_end.format.bytes(segments_ * kSegmentSamples))};
-  }
-
-  void run_kernels() {
-    if (!relocated_.empty()) stage_kernel<<<relocated_.size(), kGridThreads, 0, stream_>>>(launch_);
-    with_format(launch_.front_end.format, [&](auto value, auto complex) {
-      mix_kernel<decltype(value), decltype(complex)::value>
-          <<<segments_ * kTilesPerSegment, kGridThreads, 0, stream_>>>(launch_);
+  void deliver(const FrontEnd& front_end, const Plan& plan, const Destination& to) override {
+    const size_t bytes = front_end.format.bytes(plan.segment_count() * kSegmentSamples);
+    const bool is_direct = to.place.kind == Place::kGpu && to.count == bytes &&
+                           reinterpret_cast<uintptr_t>(to.bytes) % kStoreBytes == 0;
+    std::byte* const out = is_direct ? to.bytes : samples_.reserve(bytes);
+    const MixLaunch launch = upload(front_end, plan, out);
+    lane_.reclaim(to);
+    with_format(front_end.format, [&](auto value, auto complex) {
+      lane_.launch("mix_kernel", mix_kernel<decltype(value), decltype(complex)::value>,
+                   static_cast<unsigned>(plan.segment_count() * kTilesPerSegment), kMixThreads, launch);
     });
-    check_cuda(cudaGetLastError());
+    if (is_direct) {
+      lane_.wait();
+    } else {
+      lane_.deliver(out, to);
+    }
   }
-
-  size_t bytes() const { return launch_.front_end.format.bytes(segments_ * kSegmentSamples); }
-
-  void download(std::byte* out) {
-    check_cuda(cudaMemcpyAsync(out, launch_.out, bytes(), cudaMemcpyDeviceToHost, stream_));
-  }
-
-  void wait() { check_cuda(cudaStreamSynchronize(stream_)); }
 
  private:
-  cudaStream_t stream_ = nullptr;
-  size_t segments_ = 0;
-  Launch launch_{};
-  std::vector<Emitter> relocated_;
-  DeviceBuffer<Emitter> emitters_;
-  DeviceBuffer<uint32_t> bounds_;
-  DeviceBuffer<int32_t> noise_gains_;
-  DeviceBuffer<uint8_t> patterns_;
-  DeviceBuffer<StagedEmitter> staged_;
-  DeviceBuffer<std::byte> samples_;
+  MixLaunch upload(const FrontEnd& front_end, const Plan& plan, std::byte* out) {
+    plan_.restart({plan.emitters().size_bytes(), plan.bounds().size_bytes(), plan.noise_gains().size_bytes(),
+                   plan.patterns().size_bytes()});
+    const Upload::Part<Emitter> emitters = plan_.add(plan.emitters());
+    std::unordered_map<const SampleTable*, const int16_t*> on_this_gpu;
+    for (Emitter& emitter : emitters.host) {
+      if (emitter.table == nullptr) continue;
+      const int16_t*& samples = on_this_gpu[emitter.table];
+      if (samples == nullptr)
+        samples = emitter.table->samples_on_gpu(gpu_, [&](auto table) { return upload_table(table); });
+      emitter.view.samples = samples;
+    }
+    const MixLaunch launch = {front_end,
+                              plan.first_segment(),
+                              emitters.device,
+                              plan_.add(plan.bounds()).device,
+                              plan_.add(plan.noise_gains()).device,
+                              plan_.add(plan.patterns()).device,
+                              out};
+    lane_.send(plan_);
+    return launch;
+  }
+
+  // It waits, since other lanes will read the table too.
+  std::shared_ptr<std::byte[]> upload_table(std::span<const std::byte> table) {
+    std::shared_ptr<std::byte[]> copy = allocate_scratch(table.size(), gpu_);
+    std::memcpy(table_staging_.reserve(table.size()), table.data(), table.size());
+    lane_.copy(copy.get(), table_staging_.data(), table.size(), cudaMemcpyHostToDevice);
+    lane_.wait();
+    return copy;
+  }
+
+  int gpu_;
+  Upload plan_;
+  CudaBuffer table_staging_;
+  CudaBuffer samples_;
+  CudaLane lane_;
 };
 
 }  // namespace
 
-const int16_t* SampleTable::device_samples() const {
-  std::call_once(uploaded_, [&] {
-    const std::shared_ptr<int16_t> table = allocate_device<int16_t>(samples_.size());
-    check_cuda(
-        cudaMemcpy(table.get(), samples_.data(), samples_.size() * sizeof(int16_t), cudaMemcpyHostToDevice));
-    // A copy from pageable memory may return before it lands, and other streams do not wait for this one.
-    check_cuda(cudaStreamSynchronize(nullptr));
-    device_samples_ = table;
-  });
-  return device_samples_.get();
-}
-
-std::unique_ptr<Synthesizer> make_cuda_synthesizer() { return std::make_unique<CudaSynthesizer>(); }
-
-GpuTimes time_cuda_synthesizer(const FrontEnd& front_end, const Plan& plan) {
-  CudaSynthesizer gpu;
-  gpu.upload(front_end, plan);
-  const HostMemory host = allocate_host(gpu.bytes(), true);
-  const auto seconds_of = [&](const auto& step) {
-    constexpr int kRepeats = 20;
-    step();  // loads the kernels
-    gpu.wait();
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < kRepeats; ++i) step();
-    gpu.wait();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / kRepeats;
-  };
-  return {seconds_of([&] { gpu.run_kernels(); }), seconds_of([&] { gpu.download(host.get()); })};
+std::unique_ptr<Synthesizer> make_cuda_synthesizer(int gpu) {
+  check_cuda(cudaSetDevice(gpu), "cudaSetDevice");
+  return std::make_unique<CudaSynthesizer>(gpu);
 }
 
 }  // namespace navforge::kernels

@@ -1,7 +1,12 @@
 #include "navforge/nav/receiver/acquisition/search.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <numbers>
+
+#include "navforge/engine/core/base/log.hpp"
+#include "navforge/kernels/core/gpu.hpp"
 
 namespace navforge::receiver {
 namespace {
@@ -83,15 +88,27 @@ double search_cost(const Target& target, const SearchPlan& plan) {
   return 2.0 * cell_count(target) * (bins_of(target, plan).count + 1) * plan.periods;
 }
 
-std::optional<Detection> Search::find(const Target& target, int64_t first, const SearchPlan& plan) {
+void Search::fill_power(const Target& target, int64_t first, int periods, kernels::SearchBins bins) {
   const int cells = cell_count(target);
-  const decltype(loaded_) wanted = {target.band, target.signal, target.frequency_channel, first,
-                                    plan.periods};
-  if (loaded_ != wanted) searcher_->load(baseband(target, first, plan.periods + 1), cells);
+  const decltype(loaded_) wanted = {target.band, target.signal, target.frequency_channel, first, periods};
+  if (!searcher_) searcher_ = kernels::make_searcher(backend_);
+  if (loaded_ != wanted) searcher_->load(baseband(target, first, periods + 1), cells);
   loaded_ = wanted;
-  const kernels::SearchBins bins = bins_of(target, plan);
   power_.resize(static_cast<size_t>(bins.count) * cells);
   searcher_->search(code_cells(target), bins, power_);
+}
+
+std::optional<Detection> Search::find(const Target& target, int64_t first, const SearchPlan& plan) {
+  const int cells = cell_count(target);
+  const kernels::SearchBins bins = bins_of(target, plan);
+  try {
+    fill_power(target, first, plan.periods, bins);
+  } catch (const kernels::GpuError& error) {
+    if (!backend_.is_auto) throw;
+    warn(fmt::format("searching on the CPU, as the GPU failed: {}", error.what()));
+    *this = Search(backend_.on_host());
+    fill_power(target, first, plan.periods, bins);
+  }
 
   // Each bin is judged against its own mean, since a tone lifts only some.
   Eigen::Map<Eigen::ArrayXXf> grid(power_.data(), cells, bins.count);

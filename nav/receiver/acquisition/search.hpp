@@ -25,12 +25,16 @@ struct Detection {
 /// The search over every delay of a code, by FFT.
 class Search {
  public:
-  explicit Search(kernels::Backend backend) : searcher_(kernels::make_searcher(backend)) {}
+  /// If a GPU that the user did not name fails, the CPU takes over.
+  explicit Search(kernels::Backend backend) : backend_(backend) {}
 
   /// The band holds one period more than the plan's, from `first` on.
   std::optional<Detection> find(const Target& target, int64_t first, const SearchPlan& plan);
 
  private:
+  void fill_power(const Target& target, int64_t first, int periods, kernels::SearchBins bins);
+
+  kernels::Backend backend_;
   std::unique_ptr<kernels::Searcher> searcher_;
   std::tuple<const Band*, const gnss::Signal*, int, int64_t, int> loaded_;
   std::vector<float> power_;

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "navforge/engine/core/base/errors.hpp"
-#include "navforge/engine/runtime/choose_backend.hpp"
 #include "navforge/engine/runtime/collect.hpp"
 #include "navforge/engine/sim/sensors/truth/satellite_truth.hpp"
 #include "navforge/tests/support/files.hpp"
@@ -155,34 +154,6 @@ TEST(Simulation, AReaderThatDiesWithABlockInHandLeavesTheOthersWhole) {
   run.get();
   EXPECT_THROW(doomed.get(), JobError);
   EXPECT_TRUE(bytes == reference_streams()[2]);
-}
-
-// Stands in for a GPU that gets one bit wrong.
-class FaultySynthesizer final : public kernels::Synthesizer {
- public:
-  void synthesize(const kernels::FrontEnd& front_end, const kernels::Plan& plan, std::byte* out) override {
-    kernels::make_cuda_on_host_synthesizer()->synthesize(front_end, plan, out);
-    out[12345] ^= std::byte{1};
-  }
-};
-
-TEST(ChooseBackend, AutoTakesAGpuOnlyIfItGivesTheCpusBytes) {
-  const auto sound = [] { return GpuCandidate{{true, "sound"}, kernels::make_cuda_on_host_synthesizer}; };
-  EXPECT_EQ(choose_backend("auto", sound).kind, BackendKind::kCuda);
-
-  const auto faulty = [] {
-    return GpuCandidate{{true, "faulty"}, [] { return std::make_unique<FaultySynthesizer>(); }};
-  };
-  ::testing::internal::CaptureStderr();
-  EXPECT_EQ(choose_backend("auto", faulty).kind, BackendKind::kSimd);
-  EXPECT_THAT(::testing::internal::GetCapturedStderr(), ::testing::ContainsRegex("warning.*faulty.*differ"));
-}
-
-TEST(ChooseBackend, CudaWithNoGpuIsAnError) {
-  const auto none = [] { return GpuCandidate{{false, "no driver"}}; };
-  EXPECT_EQ(choose_backend("auto", none).kind, BackendKind::kSimd);
-  EXPECT_THAT(testing::input_error_of([&] { choose_backend("cuda", none); }),
-              ::testing::ContainsRegex("needs a GPU.*no driver"));
 }
 
 }  // namespace

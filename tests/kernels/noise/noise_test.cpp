@@ -85,7 +85,7 @@ TEST(Noise, NeighbouringRealisationsAreIndependent) {
 
 TEST(Noise, EveryBackendMatchesTheReference) {
   for (const Backend backend : available_backends()) {
-    EXPECT_TRUE(noise_matches_reference(backend)) << backend.name();
+    EXPECT_EQ(first_wrong_noise(backend), std::nullopt) << backend.name();
   }
 }
 

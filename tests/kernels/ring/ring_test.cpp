@@ -14,10 +14,10 @@ namespace {
 // Block n holds the number n.
 void produce_numbers(Ring& ring, std::atomic<int64_t>& next, int64_t count) {
   for (int64_t number = next++; number < count; number = next++) {
-    const std::span<std::byte> slot = ring.acquire(number);
-    if (slot.empty()) return;
-    std::memcpy(slot.data(), &number, sizeof(number));
-    ring.commit(number, {number, slot.first(sizeof(number))});
+    const Memory slot = ring.acquire(number);
+    if (!slot.bytes) return;
+    std::memcpy(slot.bytes.get(), &number, sizeof(number));
+    ring.commit(number, {number, {slot.bytes.get(), sizeof(number)}});
   }
 }
 
@@ -32,7 +32,7 @@ std::vector<int64_t> read_numbers(Ring::Reader& reader) {
 
 RC_GTEST_PROP(Ring, EveryReaderGetsEveryBlockInOrder, ()) {
   const int64_t count = *rc::gen::inRange(0, 60);
-  Ring ring(8, *rc::gen::inRange(1, 6), count, false);
+  Ring ring(8, *rc::gen::inRange(1, 6), count);
   std::vector<std::vector<int64_t>> seen(*rc::gen::inRange(0, 4));
   std::atomic<int64_t> next = 0;
   {
@@ -52,7 +52,7 @@ RC_GTEST_PROP(Ring, EveryReaderGetsEveryBlockInOrder, ()) {
 }
 
 TEST(Ring, AStalledReaderHoldsTheProducerUntilItLeaves) {
-  Ring ring(8, 3, 100, false);
+  Ring ring(8, 3, 100);
   std::atomic<int64_t> next = 0;
   auto reader = std::make_unique<Ring::Reader>(ring);
   std::jthread producer([&] { produce_numbers(ring, next, 100); });
@@ -65,10 +65,10 @@ TEST(Ring, AStalledReaderHoldsTheProducerUntilItLeaves) {
 }
 
 TEST(Ring, AbortWakesReadersAndProducers) {
-  Ring ring(8, 1, 100, false);
+  Ring ring(8, 1, 100);
   Ring::Reader reader(ring);
   const std::jthread reading([&] { EXPECT_FALSE(reader.next()); });
-  const std::jthread producing([&] { EXPECT_TRUE(ring.acquire(1).empty()); });
+  const std::jthread producing([&] { EXPECT_FALSE(ring.acquire(1).bytes); });
   ring.abort();
 }
 

@@ -61,7 +61,7 @@ TEST(Synthesizer, EveryBackendGivesTheReferenceBytes) {
     if (backend.kind == BackendKind::kReference) continue;
     const auto tested = make_synthesizer(backend);
     for (size_t i = 0; i < 2 * kFormatNames.size(); ++i) {
-      EXPECT_TRUE(same_bytes_on_random_plan(*reference, *tested, format_at(i / 2), i % 2 == 0, ++seed))
+      EXPECT_FALSE(difference_on_random_plan(*reference, *tested, format_at(i / 2), i % 2 == 0, ++seed))
           << backend.name() << " " << kFormatNames[i / 2] << " seed " << seed;
     }
   }

@@ -20,7 +20,7 @@ TEST(ReceiverKernels, EveryBackendMatchesTheReference) {
   for (const Backend backend : available_backends()) {
     for (uint64_t seed = 0; seed < 3; ++seed) {
       EXPECT_TRUE(correlator_matches_reference(backend, seed)) << backend.name();
-      EXPECT_TRUE(searcher_matches_reference(backend, seed)) << backend.name();
+      EXPECT_EQ(first_wrong_power(backend, seed), std::nullopt) << backend.name();
     }
   }
 }

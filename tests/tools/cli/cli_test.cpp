@@ -197,9 +197,9 @@ TEST_F(Cli, CheckShowsTheSkyAndTheOutput) {
   EXPECT_THAT(read("stdout"), ::testing::ContainsRegex("G18.*1.0 MB  ch0.sigmf-data"));
 }
 
-TEST_F(Cli, SelftestCoversThePortableAndCudaBodies) {
+TEST_F(Cli, SelftestCoversThePortableCodeAndListsTheGpus) {
   EXPECT_EQ(shell("navforge selftest"), 0);
-  EXPECT_THAT(read("stdout"), ::testing::ContainsRegex("cuda-on-host +ok.*cpu:portable +ok"));
+  EXPECT_THAT(read("stdout"), ::testing::ContainsRegex("cpu:portable +ok.*GPU"));
 }
 
 TEST_F(Cli, PlanPrintsAPathOrSaysWhyNot) {

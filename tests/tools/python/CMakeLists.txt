@@ -1,5 +1,5 @@
 if(NAVFORGE_PYTHON)
-  navforge_python_test(python.module test_streams.py test_navigation.py)
+  navforge_python_test(python.module test_streams.py test_navigation.py test_arrays.py)
   navforge_python_test(python.schema test_schema.py)
   navforge_python_test(python.reference test_reference.py)
 endif()

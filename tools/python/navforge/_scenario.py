@@ -2,13 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from typing import Any, TypedDict, Unpack
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from navforge import _core
-from navforge._arrays import Channel, Records, Samples, read_only, records_of, samples_of
+from navforge._arrays import Array, Channel, Records, array_of, read_only, records_of, shape_of
+from navforge._device import output_of
+
+Channels = str | Sequence[str]  # a list gives one more axis, in front
 
 
 class RunOptions(TypedDict, total=False):
@@ -19,6 +23,14 @@ class RunOptions(TypedDict, total=False):
     backend: str
     threads: int
     realtime: bool
+    device: str  # where samples and Monte Carlo errors are put: "cpu", "cuda", "cuda:N" or "cuda:all"
+
+
+class SensorErrors(NamedTuple):
+    """One sensor's errors for many seeds."""
+
+    t_ns: NDArray[np.int64]
+    errors: Array  # [seed, record, 6]
 
 
 def _options(
@@ -27,8 +39,21 @@ def _options(
     backend: str = "auto",
     threads: int = 0,
     realtime: bool = False,
+    device: str = "cpu",
 ) -> _core.RunOptions:
-    return _core.RunOptions(from_s, to_s, backend, threads, realtime)
+    return _core.RunOptions(from_s, to_s, backend, threads, realtime, device)
+
+
+def _names(channel: Channels) -> list[str]:
+    return [channel] if isinstance(channel, str) else list(channel)
+
+
+def _shape(size: int, channel: Channels, described: Mapping[str, Channel]) -> tuple[int, ...]:
+    return shape_of(size, described[_names(channel)[0]], () if isinstance(channel, str) else (len(channel),))
+
+
+def _samples(block: _core.Samples, channel: Channels, described: Mapping[str, Channel]) -> Array:
+    return array_of(block, _shape(block.size(), channel, described), described[_names(channel)[0]].dtype)
 
 
 def _plain(value: object) -> object:
@@ -89,15 +114,40 @@ class Scenario:
         """Named after their files, less ".csv"."""
         return self._core.sensors()
 
-    def samples(self, channel: str, **options: Unpack[RunOptions]) -> Samples:
-        """A channel's IF, in one array."""
-        return samples_of(self._core.samples(channel, _options(**options)), self.channels[channel])
+    def sample_shape(self, channel: Channels, **options: Unpack[RunOptions]) -> tuple[int, ...]:
+        """The shape of the array that `samples` gives, or takes as `out`."""
+        sizes = [self._core.sample_bytes(name, _options(**options)) for name in _names(channel)]
+        if not sizes:
+            raise _core.InputError("the list of channels is empty")
+        return _shape(sizes[0] * len(sizes), channel, self.channels)
 
-    def sample_blocks(self, channel: str, **options: Unpack[RunOptions]) -> Iterator[Samples]:
+    def samples(self, channel: Channels, *, out: Any = None, **options: Unpack[RunOptions]) -> Array:
+        """A channel's IF, or that of a list of channels, in one array. `out` may be on the host or a GPU."""
+        names = _names(channel)
+        if out is None:
+            return _samples(self._core.samples(names, _options(**options)), channel, self.channels)
+        output = output_of(out, self.sample_shape(channel, **options), self.channels[names[0]].dtype)
+        device = options.setdefault("device", "cuda" if output.is_on_gpu else "cpu")
+        if (device != "cpu") != output.is_on_gpu:
+            raise _core.InputError(f"out is not on device {device}")
+        self._core.samples_into(names, output.address, output.size, _options(**options))
+        return out
+
+    def sample_blocks(self, channel: Channels, **options: Unpack[RunOptions]) -> Iterator[Array]:
         """The same in consecutive blocks, each of which may be kept or changed."""
-        blocks = self._core.sample_blocks(channel, _options(**options))
-        described = self.channels[channel]
-        return (samples_of(block, described) for block in iter(blocks.next, None))
+        blocks = self._core.sample_blocks(_names(channel), _options(**options))
+        described = self.channels
+        return (_samples(block, channel, described) for block in iter(blocks.next, None))
+
+    def monte_carlo(self, seeds: int, **options: Unpack[RunOptions]) -> dict[str, SensorErrors]:
+        """The errors of each IMU and of `gps` in `seeds` runs, whose seeds count up from the scenario's."""
+        found = {}
+        for one in self._core.monte_carlo(seeds, _options(**options)):
+            t_ns = np.array(one.t_ns, np.int64)
+            found[one.sensor] = SensorErrors(
+                t_ns, array_of(one.values(), (seeds, len(t_ns), 6), np.dtype("f8"))
+            )
+        return found
 
     def records(self, sensor: str, **options: Unpack[RunOptions]) -> Records:
         """A sensor's records, in one structured array."""
@@ -125,11 +175,10 @@ class Simulation:
         self._channels = scenario.channels
         self._core = _core.Simulation(scenario._core, _options(**options))
 
-    def sample_blocks(self, channel: str) -> Iterator[Samples]:
-        """A reader of a channel's IF."""
-        blocks = self._core.sample_blocks(channel)
-        described = self._channels[channel]
-        return (read_only(samples_of(block, described)) for block in iter(blocks.next, None))
+    def sample_blocks(self, channel: Channels) -> Iterator[Array]:
+        """A reader of a channel's IF, or of that of a list of channels."""
+        blocks = self._core.sample_blocks(_names(channel))
+        return (read_only(_samples(block, channel, self._channels)) for block in iter(blocks.next, None))
 
     def record_blocks(self, sensor: str) -> Iterator[Records]:
         """A reader of a sensor's records."""

@@ -64,11 +64,13 @@ struct Table {
   std::string text(size_t row, std::string_view field) const;
 };
 
-/// IF samples, as they would be in the channel's file. Copies share the memory, as with a Table.
+/// IF samples, as they would be in the channel's file. Those of several channels stand one channel after
+/// another. Copies share the memory, as with a Table.
 struct Samples {
   int64_t first_index = 0;  // within the whole run
   std::span<std::byte> bytes;
   std::shared_ptr<void> owner;
+  int gpu = -1;  // whose memory holds the bytes; -1 for the host's
 };
 
 /// The scenario's keys of the same names.
@@ -88,6 +90,19 @@ struct RunOptions {
   std::string backend = "auto";
   int threads = 0;        // all cores
   bool realtime = false;  // a block is made no sooner than it is due
+  /// Where samples and Monte Carlo errors are put: "cpu", "cuda", "cuda:N", or "cuda:all" for blocks on each
+  /// GPU in turn. They are complete when you get them, so any stream may read them. Your kernels may still be
+  /// running when you let them go.
+  std::string device = "cpu";
+};
+
+/// The errors of one sensor for many seeds, as `values[seed][record][column]`. There are six columns.
+struct SensorErrors {
+  std::string sensor;
+  std::vector<int64_t> t_ns;  // of each record
+  std::span<double> values;
+  std::shared_ptr<void> owner;
+  int gpu = -1;  // as in Samples
 };
 
 /// Gives the next block, or nothing at the end. Threads work a few blocks ahead until it is destroyed.
@@ -114,6 +129,22 @@ class Scenario {
   Table records(std::string_view sensor, const RunOptions& options = {}, const Poll& poll = {}) const;
   Blocks<Table> record_blocks(std::string_view sensor, const RunOptions& options = {}) const;
 
+  // The same for several channels of one rate and format, such as an array's antennas.
+  Samples array_samples(const std::vector<std::string>& channels, const RunOptions& options = {},
+                        const Poll& poll = {}) const;
+  Blocks<Samples> array_blocks(const std::vector<std::string>& channels,
+                               const RunOptions& options = {}) const;
+  /// Of one channel's samples, from `from_s` to `to_s`.
+  size_t sample_bytes(std::string_view channel, const RunOptions& options = {}) const;
+  /// Fills your own memory, which has `sample_bytes` for each channel and lies on `options.device`. It first
+  /// waits for all that you have launched on that GPU.
+  void samples_into(const std::vector<std::string>& channels, std::span<std::byte> out,
+                    const RunOptions& options = {}, const Poll& poll = {}) const;
+
+  /// The errors of each IMU and of `gps` in `seeds` runs, whose seeds count up from the scenario's.
+  std::vector<SensorErrors> monte_carlo(int64_t seeds, const RunOptions& options = {},
+                                        const Poll& poll = {}) const;
+
   /// Writes what `navforge run` does.
   void run(const std::filesystem::path& folder, bool force = false, const RunOptions& options = {},
            const Poll& poll = {}) const;
@@ -133,6 +164,7 @@ class Simulation {
   explicit Simulation(const Scenario& scenario, const RunOptions& options = {});
 
   Blocks<Samples> sample_blocks(std::string_view channel);
+  Blocks<Samples> array_blocks(const std::vector<std::string>& channels);
   Blocks<Table> record_blocks(std::string_view sensor);
   /// Asking any reader for a block does this too.
   void start();

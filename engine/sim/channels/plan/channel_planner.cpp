@@ -66,6 +66,9 @@ void ChannelPlanner::plan(int64_t first_segment, size_t segment_count, kernels::
     out.end_segment(gain_.noise_sigma(), gain_.gain(squares));
     start = segment.at[2];
   }
+  for (const Link& link : links_) {
+    for (const ComponentPlanner& component : link.components) out.hold(component.code());
+  }
 }
 
 double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernels::Plan& out) {

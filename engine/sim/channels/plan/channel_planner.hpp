@@ -13,7 +13,7 @@ class ChannelPlanner {
   ChannelPlanner(const Stage& stage, const Channel& channel, WaveformBank& bank);
 
   const kernels::FrontEnd& front_end() const { return front_end_; }
-  /// The plan's tables live until the next call.
+  /// The plan holds its satellites' tables. The bank has the rest.
   void plan(int64_t first_segment, size_t segment_count, kernels::Plan& out);
 
  private:

@@ -41,6 +41,7 @@ class ComponentPlanner {
     if (!code_->joint_patterns.empty()) second_symbols_.emplace(*stage.sky, signal.components[1], satellite);
   }
 
+  const std::shared_ptr<const FilteredCode>& code() const { return code_; }
   bool has_both_components() const { return second_symbols_.has_value(); }
 
   /// `carrier` is that of the whole signal.

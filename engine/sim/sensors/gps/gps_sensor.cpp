@@ -53,20 +53,44 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
   SampleClock clock() const override { return clock_; }
 
   void produce(int64_t first, std::span<GpsFix> out) override {
-    // A line of sight turns by 0.01 degrees a second, so the range model need not run more often than that.
-    // Multipath changes from one fix to the next.
-    const int64_t fixes_per_survey =
-        receiver_.site().needs_rays() ? 1 : std::max<int64_t>(1, static_cast<int64_t>(clock_.rate_hz()));
     for (GpsFix& fix : out) {
       const int64_t index = first++;
-      const int64_t t_ns = clock_.time_ns(index);
-      survey(index - index % fixes_per_survey);
-      const bool in_outage = std::ranges::any_of(config_.outages, [&](const Interval& outage) {
-        return outage.from_ns <= t_ns && t_ns < outage.to_ns;
-      });
-      fix = {t_ns, t_ns + latency_ns(index), in_outage ? view_in_outage(view_) : view_};
+      fix = unmeasured_fix(index);
       if (fix.valid()) measure(index, fix);
     }
+  }
+
+  /// What `measure` adds to the truth, for many seeds. The geometry is the same for all.
+  kernels::ErrorModel error_model(const kernels::NoiseSlice& slice) {
+    struct Tables {
+      std::vector<kernels::FixErrors::Range> ranges;
+      std::vector<int64_t> bounds = {0};
+    };
+    const auto tables = std::make_shared<Tables>();
+    kernels::ErrorModel model = {.tables = tables};
+    std::map<const Link*, int64_t> first_process;
+    for (int64_t index = slice.first; index < slice.first + slice.samples; ++index) {
+      const bool is_valid = unmeasured_fix(index).valid();
+      for (Eigen::Index column = 0; is_valid && column < std::ssize(used_); ++column) {
+        const UsedLink& used = used_[column];
+        if (first_process.try_emplace(used.link, std::ssize(model.processes)).second) {
+          for (const NoiseReader* term :
+               {&used.link->range_noise, &used.link->range_bias, &used.link->range_rate_noise})
+            model.processes.push_back(term->process());
+        }
+        kernels::FixErrors::Range range = {.noise_m = config_.range_noise_m * used.noise_scale,
+                                           .bias_m = config_.range_bias_m,
+                                           .error_m = used.error_m,
+                                           .noise_mps = config_.range_rate_noise_mps * used.noise_scale,
+                                           .error_mps = used.error_mps,
+                                           .first_process = first_process[used.link]};
+        Eigen::Vector<double, 6>::Map(range.gains) << position_.gain.col(column), velocity_.gain.col(column);
+        tables->ranges.push_back(range);
+      }
+      tables->bounds.push_back(std::ssize(tables->ranges));
+    }
+    model.columns = kernels::FixErrors{tables->ranges, tables->bounds};
+    return model;
   }
 
  private:
@@ -87,6 +111,19 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
     double error_m;  // from multipath and the satellite's events
     double error_mps;
   };
+
+  GpsFix unmeasured_fix(int64_t index) {
+    // A line of sight turns by 0.01 degrees a second, so the range model need not run more often than that.
+    // Multipath changes from one fix to the next.
+    const int64_t fixes_per_survey =
+        receiver_.site().needs_rays() ? 1 : std::max<int64_t>(1, static_cast<int64_t>(clock_.rate_hz()));
+    survey(index - index % fixes_per_survey);
+    const int64_t t_ns = clock_.time_ns(index);
+    const bool in_outage = std::ranges::any_of(config_.outages, [&](const Interval& outage) {
+      return outage.from_ns <= t_ns && t_ns < outage.to_ns;
+    });
+    return {t_ns, t_ns + latency_ns(index), in_outage ? view_in_outage(view_) : view_};
+  }
 
   void survey(int64_t index) {
     if (index == surveyed_index_) return;
@@ -278,6 +315,9 @@ void add_sensor(const GpsConfig& config, SensorSetup& setup) {
        {csv_file("gps.csv", gps_columns(), 280 * receiver.rate_hz, has_fix),
         {"gps.nmea", nmea_bytes * receiver.rate_hz,
          [nmea](const SinkTarget& target) { return std::make_unique<NmeaSink>(target.path, nmea); }}}});
+  setup.sensors.back().make_error_model = [=](const kernels::NoiseSlice& slice) {
+    return GpsFixSource(receiver, gps, stage.origin.place, {}).error_model(slice);
+  };
 }
 
 std::vector<CsvFile> describe_files(const GpsConfig& /*kind*/) {

@@ -29,14 +29,18 @@ void ImuSource::produce(int64_t first, std::span<ImuRecord> out) {
 }
 
 void ImuSource::produce_in_order(int64_t first, std::span<ImuRecord> out) {
+  fill_truth(first, out);
+  errors_.apply(first, out);
+  next_ = first + std::ssize(out);
+}
+
+void ImuSource::fill_truth(int64_t first, std::span<ImuRecord> out) const {
   int64_t previous_ns = clock_.time_ns(first - 1);
-  next_ = first;
   for (ImuRecord& record : out) {
-    const int64_t t_ns = clock_.time_ns(next_++);
+    const int64_t t_ns = clock_.time_ns(first++);
     record = output_ == ImuOutput::kRates ? motion_at(t_ns) : mean_motion(previous_ns, t_ns);
     previous_ns = t_ns;
   }
-  errors_.apply(first, out);
 }
 
 ImuRecord ImuSource::motion_at(int64_t t_ns) const {

@@ -21,6 +21,9 @@ class ImuSource final : public streams::SourceOf<ImuRecord> {
 
   SampleClock clock() const override { return clock_; }
   void produce(int64_t first, std::span<ImuRecord> out) override;
+  /// The true motion that ImuErrors::apply takes.
+  void fill_truth(int64_t first, std::span<ImuRecord> out) const;
+  int64_t history_start(int64_t index) const { return errors_.history_start(index); }
 
  private:
   void produce_in_order(int64_t first, std::span<ImuRecord> out);

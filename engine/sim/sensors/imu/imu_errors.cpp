@@ -22,44 +22,78 @@ double full_scale(double range, double resolution) {
 
 }  // namespace
 
-ImuErrors::ImuErrors(const ImuConfig& config, uint64_t seed, kernels::Backend backend)
-    : config_(config), clock_(config.rate_hz), g_sensitivity_(config.errors.g_sensitivity) {
+ImuAxisTerms imu_axis_terms(const ImuConfig& config, uint64_t seed, int axis) {
   // Averaging a tone over an interval scales it by a sinc, and delays it by half the interval.
   const double half_interval_cycles =
-      config.output == ImuOutput::kIncrements ? config.vibration.tone_hz / clock_.rate_hz() / 2 : 0;
+      config.output == ImuOutput::kIncrements
+          ? config.vibration.tone_hz / SampleClock(config.rate_hz).rate_hz() / 2
+          : 0;
   const double half_interval_rad = 2 * std::numbers::pi * half_interval_cycles;
   const double tone_gain = half_interval_rad == 0 ? 1 : std::sin(half_interval_rad) / half_interval_rad;
 
+  const ImuAxisNoise noise(config, seed, axis);
+  const TriadErrors& errors = axis < 3 ? config.errors.accelerometer : config.errors.gyro;
+  const int row = axis % 3;
+  const double tone = errors.vibration_tone[row] * tone_gain;
+  const double tone_phase_rad = 2 * std::numbers::pi * (noise.tone_phase_cycles() - half_interval_cycles);
+  ImuAxisTerms terms = {.bias = errors.bias[row] + noise.turn_on_bias(),
+                        .bias_per_c = errors.bias_per_c[row],
+                        .scale_per_c = errors.scale_per_c[row],
+                        .tone_sine = tone * std::cos(tone_phase_rad),
+                        .tone_cosine = tone * std::sin(tone_phase_rad),
+                        .resolution = errors.resolution[row],
+                        .range = full_scale(errors.range[row], errors.resolution[row])};
+  Eigen::RowVector3d::Map(terms.response) = errors.response.row(row) + noise.misalignment_rad();
+  terms.response[row] += errors.scale[row] + noise.turn_on_scale();
+  if (axis >= 3)
+    Eigen::RowVector3d::Map(terms.g_sensitivity) =
+        config.errors.g_sensitivity.row(row) + noise.g_sensitivity();
+  return terms;
+}
+
+float imu_temperature_c(const ImuTemperature& model, int64_t t_ns) {
+  const double rise_c = model.end_c - model.start_c;
+  const double to_come = rise_c == 0 ? 0 : std::exp(-seconds_from_ns(t_ns) / model.time_constant_s);
+  return static_cast<float>(model.end_c - rise_c * to_come);
+}
+
+double shake_gain(const ImuVibration& model, const ImuRecord& truth) {
+  return model.reference_speed_mps == 0 ? 1 : truth.speed_mps / model.reference_speed_mps;
+}
+
+std::complex<double> tone_phasor(const ImuVibration& model, const SampleClock& clock, int64_t index) {
+  return std::polar(1.0, 2 * std::numbers::pi * clock.tone_phase_cycles(model.tone_hz, index));
+}
+
+ImuErrors::ImuErrors(const ImuConfig& config, uint64_t seed, kernels::Backend backend)
+    : config_(config), clock_(config.rate_hz) {
   for (int axis = 0; axis < kImuAxes; ++axis) {
     const ImuAxisNoise noise(config, seed, axis);
-    const TriadErrors& errors = axis < 3 ? config.errors.accelerometer : config.errors.gyro;
+    const ImuAxisTerms terms = imu_axis_terms(config, seed, axis);
     const int row = axis % 3;
     Triad& triad = axis < 3 ? accelerometer_ : gyro_;
-    triad.response.row(row) = errors.response.row(row) + noise.misalignment_rad();
-    triad.response(row, row) += errors.scale[row] + noise.turn_on_scale();
-    triad.scale[row] = triad.response(row, row) - 1;
-    triad.scale_per_c[row] = errors.scale_per_c[row];
-    triad.bias[row] = errors.bias[row] + noise.turn_on_bias();
-    triad.bias_per_c[row] = errors.bias_per_c[row];
-    axes_[axis] = {.tone_amplitude = errors.vibration_tone[row] * tone_gain,
-                   .tone_phase_cycles = noise.tone_phase_cycles() - half_interval_cycles,
-                   .resolution = errors.resolution[row],
-                   .range = full_scale(errors.range[row], errors.resolution[row]),
+    triad.response.row(row) = Eigen::RowVector3d::Map(terms.response);
+    triad.scale[row] = terms.response[row] - 1;
+    triad.scale_per_c[row] = terms.scale_per_c;
+    triad.bias[row] = terms.bias;
+    triad.bias_per_c[row] = terms.bias_per_c;
+    axes_[axis] = {.fixed = terms,
                    .white = {backend, noise.white()},
                    .markov_bias = {backend, noise.markov_bias()},
                    .bias_walk = {backend, noise.bias_walk()},
                    .scale_drift = {backend, noise.scale_drift()},
                    .vibration = {backend, noise.vibration()}};
-    if (axis >= 3) g_sensitivity_.row(row) += noise.g_sensitivity();
+    if (axis >= 3) g_sensitivity_.row(row) = Eigen::RowVector3d::Map(terms.g_sensitivity);
     needs_all_terms_ |= !axes_[axis].bias_walk.is_zero() || !axes_[axis].scale_drift.is_zero() ||
-                        errors.bias_per_c[row] != 0 || errors.scale_per_c[row] != 0;
+                        terms.bias_per_c != 0 || terms.scale_per_c != 0;
+    has_tone_ |= terms.tone_sine != 0 || terms.tone_cosine != 0;
   }
   needs_all_terms_ |= !g_sensitivity_.isZero(0);
 }
 
 int64_t ImuErrors::history_start(int64_t index) const {
   const bool carries = config_.output == ImuOutput::kIncrements &&
-                       std::ranges::any_of(axes_, [](const Axis& axis) { return axis.resolution > 0; });
+                       std::ranges::any_of(axes_, [](const Axis& axis) { return axis.fixed.resolution > 0; });
   return carries ? index - index % NoiseReader::kBlockSamples : index;
 }
 
@@ -74,8 +108,9 @@ void ImuErrors::apply(int64_t first, std::span<ImuRecord> records) {
 }
 
 void ImuErrors::apply_in_block(int64_t first, std::span<ImuRecord> records) {
-  set_temperature(records);
-  for (int axis = 0; axis < kImuAxes; ++axis) add_vibration(axis, first, records);
+  for (ImuRecord& record : records)
+    record.temperature_c = imu_temperature_c(config_.temperature, record.t_ns);
+  add_vibration(first, records);
   // The gyros go first, as they also respond to the true specific force.
   if (needs_all_terms_) {
     measure<true, true>(first, records);
@@ -93,29 +128,18 @@ void ImuErrors::apply_in_block(int64_t first, std::span<ImuRecord> records) {
   }
 }
 
-void ImuErrors::set_temperature(std::span<ImuRecord> records) const {
-  const ImuTemperature& model = config_.temperature;
-  const double rise_c = model.end_c - model.start_c;
-  for (ImuRecord& record : records) {
-    const double to_come = rise_c == 0 ? 0 : std::exp(-seconds_from_ns(record.t_ns) / model.time_constant_s);
-    record.temperature_c = static_cast<float>(model.end_c - rise_c * to_come);
+void ImuErrors::add_vibration(int64_t first, std::span<ImuRecord> records) {
+  for (int64_t i = 0; has_tone_ && i < std::ssize(records); ++i) {
+    const std::complex<double> tone = tone_phasor(config_.vibration, clock_, first + i);
+    for (int axis = 0; axis < kImuAxes; ++axis)
+      imu_reading(records[i], axis) +=
+          axes_[axis].fixed.tone_sine * tone.imag() + axes_[axis].fixed.tone_cosine * tone.real();
   }
-}
-
-void ImuErrors::add_vibration(int axis, int64_t first, std::span<ImuRecord> records) {
-  Axis& terms = axes_[axis];
-  const ImuVibration& model = config_.vibration;
-  if (terms.tone_amplitude != 0) {
-    for (int64_t i = 0; i < std::ssize(records); ++i) {
-      const double cycles = clock_.tone_phase_cycles(model.tone_hz, first + i) + terms.tone_phase_cycles;
-      imu_reading(records[i], axis) += terms.tone_amplitude * std::sin(2 * std::numbers::pi * cycles);
-    }
-  }
-  if (terms.vibration.is_zero()) return;
-  const double* shake = terms.vibration.from(first);
-  for (ImuRecord& record : records) {
-    const double gain = model.reference_speed_mps == 0 ? 1 : record.speed_mps / model.reference_speed_mps;
-    imu_reading(record, axis) += gain * *shake++;
+  for (int axis = 0; axis < kImuAxes; ++axis) {
+    if (axes_[axis].vibration.is_zero()) continue;
+    const double* shake = axes_[axis].vibration.from(first);
+    for (ImuRecord& record : records)
+      imu_reading(record, axis) += shake_gain(config_.vibration, record) * *shake++;
   }
 }
 
@@ -144,7 +168,11 @@ void ImuErrors::measure(int64_t first, std::span<ImuRecord> records) {
       const double warmer_c = record.temperature_c - config_.temperature.reference_c;
       const Eigen::Vector3d drift = drawn(scale_drift) + triad.scale_per_c * warmer_c;
       sensed += drift.cwiseProduct(reading);
-      if constexpr (kGyro) sensed += g_sensitivity_ * record.accelerometer;
+      if constexpr (kGyro) {
+        const Eigen::Vector3d& force = record.accelerometer;
+        sensed += g_sensitivity_.col(0) * force.x() + g_sensitivity_.col(1) * force.y() +
+                  g_sensitivity_.col(2) * force.z();
+      }
       bias += drawn(bias_walk) + triad.bias_per_c * warmer_c;
       scale_error = (triad.scale + drift).cast<float>();
     } else {
@@ -158,15 +186,16 @@ void ImuErrors::measure(int64_t first, std::span<ImuRecord> records) {
 // An integrating sensor keeps what rounding leaves for its next increment. Dropping that remainder once in
 // each block costs at most half a step, and lets a slice start without the whole history.
 void ImuErrors::digitise(int axis, int64_t first, std::span<ImuRecord> records) {
-  Axis& terms = axes_[axis];
+  const ImuAxisTerms& terms = axes_[axis].fixed;
+  double& remainder = axes_[axis].remainder;
   if (terms.resolution == 0 && std::isinf(terms.range)) return;
-  if (first % NoiseReader::kBlockSamples == 0) terms.remainder = 0;
+  if (first % NoiseReader::kBlockSamples == 0) remainder = 0;
   for (ImuRecord& record : records) {
     double& reading = imu_reading(record, axis);
     if (terms.resolution > 0) {
-      const double exact = reading + terms.remainder;
+      const double exact = reading + remainder;
       reading = std::rint(exact / terms.resolution) * terms.resolution;
-      if (config_.output == ImuOutput::kIncrements) terms.remainder = exact - reading;
+      if (config_.output == ImuOutput::kIncrements) remainder = exact - reading;
     }
     reading = std::clamp(reading, -terms.range, terms.range);
   }

@@ -4,6 +4,7 @@
 #include "navforge/engine/sim/scenario/stage.hpp"
 #include "navforge/engine/sim/scenario/stage_config.hpp"
 #include "navforge/engine/sim/sensors/imu/imu.hpp"
+#include "navforge/engine/sim/sensors/imu/imu_error_model.hpp"
 #include "navforge/engine/sim/sensors/imu/imu_presets.hpp"
 #include "navforge/engine/sim/sensors/imu/kalibr.hpp"
 
@@ -145,6 +146,9 @@ void add_sensor(const ImuConfig& config, SensorSetup& setup) {
                            both,
                            {csv_file(config.name + ".csv", readings, bytes_per_s),
                             csv_file(config.name + "_bias.csv", biases, bytes_per_s)}});
+  setup.sensors.back().make_error_model = [config, stage = setup.stage](const kernels::NoiseSlice& slice) {
+    return imu_error_model(config, stage, slice);
+  };
 }
 
 std::vector<CsvFile> describe_files(const ImuConfig& /*kind*/) {
