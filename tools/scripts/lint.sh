@@ -46,7 +46,7 @@ is_configured build -DNAVFORGE_ROS=OFF || make_targets build navforge_ros_messag
 check clang-format-19 --dry-run --Werror -- '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh'
 check .venv/bin/ruff format --check -- '*.py' '*.pyi'
 check .venv/bin/ruff check -- '*.py' '*.pyi'
-check tools/scripts/tidy.py --jobs "$(job_count)" -- '*.cpp' '*.hpp'
+check tools/scripts/tidy.py --jobs "$(job_count)" -- '*.cpp' '*.hpp' '*.cu' '*.cuh'
 # A change in one script can be a fault in another, and these two are quick, so they always see all.
 base=
 check shellcheck --external-sources -- '*.sh' .ci/run

@@ -23,12 +23,12 @@ ROOT = Path(__file__).resolve().parents[2]
 # A unit belongs to the first of these that holds its sources.
 PARTS = (
     *("engine/api", "engine/jobs", "engine/ros", "engine/sim", "engine", "kernels", "nav", "tools"),
-    *("tests/engine", "tests/nav", "tests"),
+    *("tests/cuda-double/runtime", "tests/cuda-double", "tests/engine", "tests/nav", "tests"),
 )
 # What cannot share a unit: a program's entry, and a file that Highway includes once for each instruction set.
 STANDS_ALONE = re.compile(r"^int main\(|^#define HWY_TARGET_INCLUDE", re.MULTILINE)
 INCLUDE = re.compile(r'^#include ["<](.*)[">]', re.MULTILINE)
-NEEDS_TOOLKIT = re.compile(r"^#include <(cuda|cufft|thrust/|ompl/)", re.MULTILINE)
+NEEDS_OMPL = re.compile(r"^#include <ompl/", re.MULTILINE)
 # The compiler's -H prints a line like this for each file that it opens.
 OPENED_FILE = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 # Of the build's options, those that bear on what the code means or on warnings.
@@ -77,7 +77,7 @@ def read_units(build: Path) -> list[Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"])
         sources = [Path(name).resolve() for name in included_names(file)] if "Unity" in file.parts else [file]
-        # clang cannot parse every CUDA release. Kernel bodies are headers, which the host also compiles.
+        # clang cannot parse every CUDA release. The .cu files are linted as the test double includes them.
         sources = [
             source for source in sources if source.suffix == ".cpp" and not source.is_relative_to(build)
         ]
@@ -131,7 +131,7 @@ def main() -> int:
         )
 
     missed = wanted.difference(*(opened for _, opened in results))
-    missed = {file for file in missed if not NEEDS_TOOLKIT.search(file.read_text())}
+    missed = {file for file in missed if not NEEDS_OMPL.search(file.read_text())}
     for file in sorted(missed):
         print(f"{file}: error: no linted unit includes this file")
     return 0 if all(clean for clean, _ in results) and not missed else 1

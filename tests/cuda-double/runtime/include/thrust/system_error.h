@@ -1,0 +1,3 @@
+#pragma once
+
+#include <thrust/for_each.h>
