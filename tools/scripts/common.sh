@@ -121,4 +121,4 @@ build() {
 }
 
 # has_cuda FOLDER
-has_cuda() { grep -q NAVFORGE_HAS_CUDA "$root/$1/compile_commands.json"; }
+has_cuda() { grep -q '\.cu"' "$root/$1/compile_commands.json"; }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs the program with its libraries into build/pack/navforge and a tarball beside it. The pack runs from
+# Packs the program, the Python module and their libraries into build/pack/navforge and a tarball beside it. The pack runs from
 # any folder on a host that has only the C library and, for CUDA, the NVIDIA driver.
 # shellcheck source=tools/scripts/common.sh
 . "$(dirname -- "$(readlink -f -- "$0")")/common.sh"
@@ -9,11 +9,16 @@ cd "$root"
 host_libraries='^(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|cuda|nvidia-.*))\.so'
 pack=build/pack/navforge
 
-install_packages build pack
-NAVFORGE_CMAKE_OPTIONS="-DNAVFORGE_ALL_GPUS=ON -DNAVFORGE_FFTW=OFF ${NAVFORGE_CMAKE_OPTIONS:-}" build build navforge
+install_packages build checkout pack
+install_python_packages tests/requirements.txt # which has nanobind
+NAVFORGE_CMAKE_OPTIONS="-DNAVFORGE_ALL_GPUS=ON -DNAVFORGE_FFTW=OFF ${NAVFORGE_CMAKE_OPTIONS:-}" \
+  configure build -DNAVFORGE_PYTHON=ON -DPython_EXECUTABLE="$root/.venv/bin/python"
+make_targets build navforge navforge_python
 rm -rf build/pack
-mkdir -p $pack/{bin,lib}
+mkdir -p $pack/{bin,lib,python/navforge,tools/scripts}
 cp build/navforge $pack/bin/
+cp build/python/navforge/*.{py,so} $pack/python/navforge/
+cp tools/scripts/{gpu-check.sh,gpu_frameworks.py} $pack/tools/scripts/
 cp -r examples $pack/
 cp docs/licences.md $pack/
 
@@ -27,6 +32,8 @@ done
 # can start the program again, and compute-sanitizer can take it as it is.
 # shellcheck disable=SC2016
 patchelf --force-rpath --set-rpath '$ORIGIN/../lib' $pack/bin/navforge
+# shellcheck disable=SC2016
+patchelf --force-rpath --set-rpath '$ORIGIN/../../lib' $pack/python/navforge/*.so
 
 version=$($pack/bin/navforge --version)
 tarball=build/pack/${version/ /-}-linux-$(uname -m).tar.gz
@@ -35,5 +42,5 @@ tar --create --gzip --owner=0 --group=0 --file "$tarball" --directory build/pack
 glibc=$(objdump -p $pack/bin/navforge $pack/lib/* | grep -o 'GLIBC_[0-9.]*[0-9]' | sort -V | tail -n 1)
 echo
 echo "Packed $tarball ($(du -h "$tarball" | cut -f 1)). On a host with glibc ${glibc#*_} or later:"
-echo "  tar xf ${tarball##*/} && navforge/bin/navforge selftest && navforge/bin/navforge bench"
+echo "  tar xf ${tarball##*/} && navforge/tools/scripts/gpu-check.sh"
 has_cuda build || echo "This pack will not use a GPU: the build has no CUDA (it needs nvcc 12 or later)." >&2

@@ -7,13 +7,14 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from navforge.campaign._definition import SIMULATIONS, Step
 from navforge.campaign._errors import JobError
+from navforge.campaign._gpus import own_gpu
 
 ATTEMPT = "attempt-"
 PR_SET_PDEATHSIG = 1
@@ -48,11 +49,14 @@ class Outcome:
     error: str | None = None
 
 
-def call(command: Sequence[str | Path], directory: Path) -> subprocess.CompletedProcess[str]:
+def call(
+    command: Sequence[str | Path], directory: Path, variables: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
     """The command dies with its caller, so a killed worker leaves nothing running."""
     return subprocess.run(
         command,
         cwd=directory,
+        env={**os.environ, **(variables or {})},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
@@ -88,10 +92,11 @@ def _command(recipe: Recipe, job: Job, step: Step, folder: Path) -> list[str | P
     return [recipe.program, name, *own, "--quiet", *flags]
 
 
-def _perform_in(folder: Path, job: Job, recipe: Recipe) -> Outcome:
+def _perform_in(folder: Path, job: Job, recipe: Recipe, one_gpu: Mapping[str, str]) -> Outcome:
     warnings = []
     for step in recipe.steps:
-        ended = call(_command(recipe, job, step, folder), recipe.directory)
+        names_its_gpus = any(flag.removeprefix("--backend=").startswith("cuda:") for flag in step)
+        ended = call(_command(recipe, job, step, folder), recipe.directory, {} if names_its_gpus else one_gpu)
         # The folder's name is random, and the table must not be.
         ended.stderr = ended.stderr.replace(str(folder), f"runs/{job.name}")
         if ended.returncode != 0:
@@ -111,7 +116,8 @@ def perform(job: Job, recipe: Recipe) -> Outcome:
         ) as attempt:
             folder = Path(attempt)
             try:
-                outcome = _perform_in(folder, job, recipe)
+                with own_gpu(recipe.program, recipe.scratch) as one_gpu:
+                    outcome = _perform_in(folder, job, recipe, one_gpu)
             except JobError as error:
                 outcome = Outcome(error=str(error))
             if recipe.kept and any(folder.iterdir()):
