@@ -9,11 +9,15 @@ constexpr double kMostSeeds = 1e7;
 // A GPU that the user did not name gives way to the CPU if it fails.
 void fill_or_fall_back(const runtime::RunOptions& options, const kernels::ErrorModel& model,
                        const kernels::NoiseSlice& slice, const kernels::Destination& to, const Poll& poll) {
-  constexpr double kCpuSecondsPerValue = 3e-9;
+  constexpr double kCpuSecondsPerValue = 6e-9;
   const auto values = static_cast<double>(slice.samples * slice.realisations) *
                       static_cast<double>(model.processes.size() + kErrorColumns);
+  // Many cores make the errors sooner than they come back from a GPU.
+  constexpr double kDownloadBytesPerS = 3e9;
+  const double saved_s =
+      values * kCpuSecondsPerValue / options.threads - static_cast<double>(to.count) / kDownloadBytesPerS;
   const kernels::Backend backend =
-      backend_for(options.backend, runtime::GpuWork::kNoise, values * kCpuSecondsPerValue / options.threads);
+      backend_for(options.backend, runtime::GpuWork::kNoise, std::max(0.0, saved_s));
   try {
     kernels::fill_errors(backend, options.threads, model, slice, to, poll);
   } catch (const kernels::GpuError& error) {

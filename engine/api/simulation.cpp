@@ -97,8 +97,8 @@ RunOptions for_one_sensor(RunOptions options) {
 // The options, with the device narrowed to the GPU that holds `out`.
 RunOptions for_memory(RunOptions options, std::span<const std::byte> out) {
   if (options.device == "cpu" || out.empty()) return options;
-  runtime::choose_backend(options.device, "device");  // which says why if there is no GPU
-  const int gpu = kernels::gpu_holding(out.data());
+  const int gpu =
+      kernels::gpu_holding(out.data(), runtime::choose_backend(options.device, "device").first_gpu);
   const std::string holder = "cuda:" + std::to_string(gpu);
   if (gpu < 0 || (options.device != "cuda" && options.device != holder))
     throw InputError("the output's memory is not on device " + options.device);

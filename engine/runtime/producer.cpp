@@ -42,13 +42,13 @@ Producer::Producer(const std::string& name, const sim::Stage& stage,
       end_(stream_.layout.end_record()) {}
 
 Producer::Producer(const std::string& name, std::unique_ptr<streams::RecordSource> source,
-                   const RunOptions& options, std::function<void()> on_room)
+                   kernels::Place place, const RunOptions& options, std::function<void()> on_room)
     : options_(options),
       source_(std::move(source)),
       size_(ring_size(*source_, options)),
       stream_(make_stream(name, source_->part_type(),
                           {source_->clock(), 8 * source_->record_bytes(), options.from_ns, *options.to_ns}, 1,
-                          size_, places_of(options.backend, false), std::move(on_room))),
+                          size_, {place}, std::move(on_room))),
       next_(stream_.layout.first_record()),
       end_(stream_.layout.end_record()) {}
 

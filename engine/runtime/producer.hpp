@@ -31,8 +31,8 @@ class Producer {
   /// null on the CPU. `on_room` is as for a Ring.
   Producer(const std::string& name, const sim::Stage& stage, std::vector<const sim::Channel*> channels,
            RingSize size, const RunOptions& options, GpuQueue* gpus, std::function<void()> on_room);
-  Producer(const std::string& name, std::unique_ptr<streams::RecordSource> source, const RunOptions& options,
-           std::function<void()> on_room);
+  Producer(const std::string& name, std::unique_ptr<streams::RecordSource> source, kernels::Place place,
+           const RunOptions& options, std::function<void()> on_room);
 
   streams::Stream& stream() { return stream_; }
   bool is_sensor() const { return source_ != nullptr; }

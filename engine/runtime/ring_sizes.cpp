@@ -10,7 +10,7 @@ int64_t block_segments(const sim::Channel& channel, size_t channel_count, const 
   if (options.block_segments > 0) return options.block_segments;
   if (is_live(options)) return 1;
   if (!options.backend.is_cuda()) return 4;
-  const size_t batch_bytes = size_t{channel_count > 4 ? 8U : 16U} << 20;
+  const size_t batch_bytes = size_t{channel_count > 2 ? 8U : 16U} << 20;
   return std::min<int64_t>(256, batch_bytes / channel.format.bytes(kernels::kSegmentSamples));
 }
 
@@ -21,12 +21,14 @@ bool is_live(const RunOptions& options) {
 }
 
 // Enough slots for every worker and lane to fill one block while another waits to be read.
-RingSize ring_size(const sim::Channel& channel, size_t channel_count, const RunOptions& options) {
+RingSize ring_size(const sim::Channel& channel, size_t rows, size_t channel_count,
+                   const RunOptions& options) {
   const kernels::Backend backend = options.backend;
-  const size_t budget_bytes = size_t{backend.is_cuda() ? 512U * backend.gpu_count : 96U} << 20;
+  const size_t budget_bytes =
+      size_t{!backend.is_cuda() ? 96U : (options.samples_on_gpu ? 1024U : 512U) * backend.gpu_count} << 20;
   const size_t busy =
       backend.is_cuda() ? options.threads + GpuQueue::kLanes * backend.gpu_count : 2 * options.threads;
-  const size_t wanted = (busy + 2 * (channel_count - 1)) / channel_count + 2;
+  const size_t wanted = (busy * rows + 2 * (channel_count - rows)) / channel_count + 2;
   const int64_t samples = kernels::kSegmentSamples * block_segments(channel, channel_count, options);
   return {samples, std::max<size_t>(
                        2, std::min(wanted, budget_bytes / channel_count / channel.format.bytes(samples)))};

@@ -13,8 +13,9 @@ struct RingSize {
   size_t slots;
 };
 
-/// `channel_count` is that of the whole run, whose channels share a budget.
-RingSize ring_size(const sim::Channel& channel, size_t channel_count, const RunOptions& options);
+/// For a ring of `rows` such channels. `channel_count` is that of the whole run, whose channels share a
+/// budget.
+RingSize ring_size(const sim::Channel& channel, size_t rows, size_t channel_count, const RunOptions& options);
 RingSize ring_size(const streams::RecordSource& source, const RunOptions& options);
 
 /// Whether its records are wanted as soon as they are due.

@@ -11,7 +11,7 @@ namespace {
 // About how long the CPU would take. A live run is judged by two seconds, as what matters is keeping up.
 double synthesis_cpu_s(std::span<const sim::Channel> channels, const RunOptions& options) {
   constexpr double kSatellites = 12;
-  constexpr double kSatelliteSampleS = 1e-10;
+  constexpr double kSatelliteSampleS = 2e-10;
   const double duration_s = is_live(options) ? 2 : seconds_from_ns(*options.to_ns - options.from_ns);
   double rate_hz = 0;
   for (const sim::Channel& channel : channels)
@@ -29,7 +29,7 @@ MemoryNeeds memory_needs(const sim::Scenario& scenario, const RunOptions& option
                        options.threads + channels.size()};
   uint64_t ring_bytes = 0;
   for (const sim::Channel& channel : channels) {
-    const RingSize size = ring_size(channel, channels.size(), options);
+    const RingSize size = ring_size(channel, 1, channels.size(), options);
     if (!options.samples_on_gpu) ring_bytes += channel.format.bytes(size.block_records) * size.slots;
   }
   for (size_t i = 0; options.all_streams && i < scenario.sensors.size(); ++i) {
@@ -96,17 +96,25 @@ std::function<void()> Simulation::waker() {
   };
 }
 
-// The first channels settle the backend.
+void Simulation::settle_backend() {
+  const kernels::Backend chosen = options_.backend;
+  options_.backend = backend_for(chosen, GpuWork::kSynthesis, synthesis_cpu_s(channels_, options_));
+  // A GPU's rings are larger.
+  if (chosen.is_auto && options_.backend.is_cuda() && memory_needs(scenario_, options_, channels_).shortage())
+    options_.backend = chosen;
+  const kernels::Backend backend = options_.backend;
+  if (!backend.is_cuda()) return;
+  gpus_ = std::make_unique<GpuQueue>(backend, [this](const std::exception_ptr& failure) { stop(failure); });
+  // Opening a context takes too long to be done once a live run's clock has started.
+  for (int i = 0; is_live(options_) && !backend.is_auto && i < backend.gpu_count; ++i)
+    kernels::allocate_pinned(1, backend.first_gpu + i);
+}
+
 void Simulation::admit(std::span<const sim::Channel> channels) {
   if (channels.empty()) return;
-  if (channels_.empty()) {
-    options_.backend =
-        backend_for(options_.backend, GpuWork::kSynthesis, synthesis_cpu_s(channels, options_));
-    if (options_.backend.is_cuda())
-      gpus_ = std::make_unique<GpuQueue>(options_.backend,
-                                         [this](const std::exception_ptr& failure) { stop(failure); });
-  }
+  const bool are_first = channels_.empty();
   channels_.insert(channels_.end(), channels.begin(), channels.end());
+  if (are_first) settle_backend();
   memory_needs(scenario_, options_, channels_).require();
 }
 
@@ -127,7 +135,7 @@ streams::Stream& Simulation::array(const std::vector<std::string>& channel_names
   const std::string name = fmt::format("{}", fmt::join(channel_names, ","));
   if (Producer* made = find(name, true)) return made->stream();
   if (!options_.all_streams) admit(wanted);
-  const RingSize size = ring_size(*rows[0], channels_.size(), options_);
+  const RingSize size = ring_size(*rows[0], rows.size(), channels_.size(), options_);
   return producers_
       .emplace_back(std::make_unique<Producer>(name, scenario_.stage, std::move(rows), size, options_,
                                                gpus_.get(), waker()))
@@ -141,9 +149,13 @@ streams::Stream& Simulation::sensor(std::string_view name) {
 
 streams::Stream& Simulation::sensor(const sim::Sensor& sensor) {
   if (Producer* made = find(sensor.name, false)) return made->stream();
+  // Pinning a live run's many small blocks would make its first records late.
+  const kernels::Place place = {
+      gpus_ && !is_live(options_) ? kernels::Place::kPinned : kernels::Place::kPageable,
+      options_.backend.first_gpu};
   return producers_
       .emplace_back(std::make_unique<Producer>(sensor.name, sensor.make_source(options_.backend.on_host()),
-                                               options_, waker()))
+                                               place, options_, waker()))
       ->stream();
 }
 

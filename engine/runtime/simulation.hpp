@@ -66,6 +66,7 @@ class Simulation {
   enum class Duty { kAllStreams, kSensorsOnly };
 
   Producer* find(std::string_view name, bool is_channel);
+  void settle_backend();
   void admit(std::span<const sim::Channel> channels);
   void await_gpus(std::unique_lock<std::mutex>& lock);
   std::function<void()> waker();

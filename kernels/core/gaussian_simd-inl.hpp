@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "navforge/kernels/core/gaussian.hpp"
+#include "navforge/kernels/core/philox_simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace navforge::kernels::HWY_NAMESPACE {
@@ -23,77 +24,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// `fill_gaussians_q12` takes counts that are multiples of this.
 inline constexpr size_t kGaussianBatch = 256;
-
-// Each 32-bit Philox word sits in the low half of a 64-bit lane, where the widening multiply wants it.
-// The high halves hold leftovers that nothing reads. The counters must share their upper 32 bits: then only
-// one word differs between them, and most of the first two rounds is the same for all.
-inline void fill_random_bits(RandomStream stream, uint64_t first_counter, size_t counters, uint16_t* out) {
-  const hn::ScalableTag<uint64_t> d64;
-  const hn::Repartition<uint32_t, decltype(d64)> d32;
-  const hn::Repartition<uint16_t, decltype(d64)> d16;
-  using V = hn::Vec<decltype(d64)>;
-  constexpr size_t kLanes = hn::MaxLanes(d64);
-  constexpr size_t kChains = 2;  // independent vectors, to hide the multiplier's latency
-
-  // Interleaving works within 128 bits, so this order of counters comes out ascending.
-  HWY_ALIGN uint64_t order[kLanes];
-  for (size_t i = 0; i < kLanes; ++i) order[i] = i / 2 + i % 2 * kLanes / 2;
-  const auto key = [&](int round, int word) {
-    return static_cast<uint32_t>(stream.seed >> (32 * word)) +
-           round * (word == 0 ? PHILOX_W32_0 : PHILOX_W32_1);
-  };
-  V keys[kPhiloxRounds][2];
-  for (int round = 0; round < kPhiloxRounds; ++round) {
-    for (int word = 0; word < 2; ++word) keys[round][word] = hn::Set(d64, key(round, word));
-  }
-  const uint64_t first_product1 = uint64_t{PHILOX_M4x32_1} * static_cast<uint32_t>(stream.id);
-  const uint64_t second_product0 = PHILOX_M4x32_0 * (((first_product1 ^ first_counter) >> 32) ^ key(0, 0));
-  keys[0][1] = hn::Set(d64, key(0, 1) ^ (stream.id >> 32));
-  keys[1][0] = hn::Set(d64, key(1, 0) ^ first_product1);
-  keys[1][1] = hn::Set(d64, key(1, 1) ^ (second_product0 >> 32));
-  keys[2][1] = hn::Set(d64, key(2, 1) ^ second_product0);
-
-  const auto times = [&](V word, uint32_t factor)
-                         HWY_ATTR { return hn::MulEven(hn::BitCast(d32, word), hn::Set(d32, factor)); };
-  const auto high_to_low = [&](V v)
-                               HWY_ATTR { return hn::BitCast(d64, hn::Reverse2(d32, hn::BitCast(d32, v))); };
-  const auto join = [&](V low, V high) HWY_ATTR {
-    return hn::BitCast(d64, hn::OddEven(hn::BitCast(d32, hn::ShiftLeft<32>(high)), hn::BitCast(d32, low)));
-  };
-
-  V first_product0 = times(hn::Add(hn::Load(d64, order), hn::Set(d64, first_counter)), PHILOX_M4x32_0);
-  for (size_t done = 0; done < counters; done += kChains * kLanes) {
-    V words[kChains][4];
-    HWY_UNROLL(4)
-    for (V* x : words) {
-      x[1] = times(hn::Xor(high_to_low(first_product0), keys[0][1]), PHILOX_M4x32_1);
-      x[0] = hn::Xor(high_to_low(x[1]), keys[1][0]);
-      x[2] = hn::Xor(first_product0, keys[1][1]);
-      x[3] = hn::Zero(d64);  // it is in the next key
-      first_product0 = hn::Add(first_product0, hn::Set(d64, kLanes * PHILOX_M4x32_0));
-    }
-    HWY_UNROLL(8)
-    for (int round = 2; round < kPhiloxRounds; ++round) {
-      HWY_UNROLL(4)
-      for (V* x : words) {
-        const V product0 = times(x[0], PHILOX_M4x32_0);
-        const V product1 = times(x[2], PHILOX_M4x32_1);
-        x[0] = hn::Xor3(high_to_low(product1), x[1], keys[round][0]);
-        x[1] = product1;
-        x[2] = hn::Xor3(high_to_low(product0), x[3], keys[round][1]);
-        x[3] = product0;
-      }
-    }
-    HWY_UNROLL(4)
-    for (const V* x : words) {
-      const V first = join(x[0], x[1]);
-      const V second = join(x[2], x[3]);
-      hn::StoreU(hn::BitCast(d16, hn::InterleaveLower(d64, first, second)), d16, out);
-      hn::StoreU(hn::BitCast(d16, hn::InterleaveUpper(d64, first, second)), d16, out + 4 * kLanes);
-      out += 8 * kLanes;
-    }
-  }
-}
 
 // A mark for each of 64 draws. Two vectors take turns: mark 2 i is draw i of the first, and 2 i + 1 of the
 // second.

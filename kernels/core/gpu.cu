@@ -96,11 +96,10 @@ std::shared_ptr<std::byte[]> allocate_on_gpu(size_t bytes, int gpu) {
   });
 }
 
-int gpu_holding(const void* pointer) {
+int gpu_holding(const void* pointer, int likely_gpu) {
   cudaPointerAttributes attributes{};
-  // On another thread, so that a failure is not left as the caller's last error.
   const cudaError_t status =
-      std::async(std::launch::async, [&] { return cudaPointerGetAttributes(&attributes, pointer); }).get();
+      on_gpu(likely_gpu, [&] { return cudaPointerGetAttributes(&attributes, pointer); });
   const bool is_on_gpu = attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged;
   return status == cudaSuccess && is_on_gpu ? attributes.device : -1;
 }

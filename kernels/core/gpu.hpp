@@ -30,8 +30,8 @@ std::shared_ptr<std::byte[]> allocate_pinned(size_t bytes, int gpu);
 /// Before it is freed, the GPU finishes all that it has been given, since a user's kernel may be reading it.
 std::shared_ptr<std::byte[]> allocate_on_gpu(size_t bytes, int gpu);
 
-/// The GPU whose memory holds `pointer`, or -1 if none does.
-int gpu_holding(const void* pointer);
+/// The GPU whose memory holds `pointer`, or -1 if none does. Asking opens a context on `likely_gpu`.
+int gpu_holding(const void* pointer, int likely_gpu);
 
 /// The rate of plain copies of `bytes` from a GPU to pinned memory, which bounds that of any samples.
 double pinned_copy_bytes_per_s(int gpu, size_t bytes, double duration_s);

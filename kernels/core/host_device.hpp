@@ -10,6 +10,8 @@
 // A GPU keeps an array in registers only if every loop over it is unrolled.
 #ifdef __CUDA_ARCH__
 #define NAVFORGE_UNROLL _Pragma("unroll")
+#define NAVFORGE_ROLLED _Pragma("unroll 1")
 #else
 #define NAVFORGE_UNROLL
+#define NAVFORGE_ROLLED
 #endif

@@ -7,7 +7,8 @@
 #include "navforge/kernels/core/host_device.hpp"
 
 // How noise becomes a sensor's errors, for many seeds at once. Each model repeats its sensor's arithmetic in
-// the same order, so that it gives the values of each seed's own run. `column` makes one column of one seed.
+// the same order, so that it gives the values of each seed's own run. `column` makes one column of one seed,
+// for the piece's samples from `from` up to `to`. A model that `carries` must start at the piece's first.
 namespace navforge::kernels {
 
 /// No piece crosses a multiple of this many samples.
@@ -30,12 +31,13 @@ struct NoisePiece {
 /// The one process, as it is.
 struct PlainNoise {
   static constexpr int kColumns = 1;
+  static constexpr bool carries = false;
 
   template <class Visit>
   void for_each_table(const Visit& /*visit*/) {}
 
-  NAVFORGE_HD void column(const NoisePiece& piece, int /*column*/) const {
-    for (int64_t i = 0; i < piece.samples; ++i) piece.out[i] = piece.noise[i];
+  NAVFORGE_HD void column(const NoisePiece& piece, int /*column*/, int64_t from, int64_t to) const {
+    for (int64_t i = from; i < to; ++i) piece.out[i] = piece.noise[i];
   }
 };
 
@@ -75,13 +77,13 @@ struct InertialErrors {
     visit(samples);
   }
 
-  NAVFORGE_HD void column(const NoisePiece& piece, int column) const {
+  NAVFORGE_HD void column(const NoisePiece& piece, int column, int64_t from, int64_t to) const {
     const Axis* const all = axes.data() + piece.seed * kColumns;
     const Axis& own = all[column];
     const Processes& terms = processes[column];
     const int triad = column / 3 * 3;
     double remainder = 0;
-    for (int64_t i = 0; i < piece.samples; ++i) {
+    for (int64_t i = from; i < to; ++i) {
       const Sample& sample = samples.data()[piece.first + i];
       const auto input = [&](int axis) {
         const double tone =
@@ -113,6 +115,7 @@ struct InertialErrors {
 /// A fix less the truth: position, then velocity, each east, north and up. It follows sim's GpsFixSource.
 struct FixErrors {
   static constexpr int kColumns = 6;
+  static constexpr bool carries = false;
 
   /// One satellite in one fix.
   struct Range {
@@ -131,8 +134,8 @@ struct FixErrors {
     visit(bounds);
   }
 
-  NAVFORGE_HD void column(const NoisePiece& piece, int column) const {
-    for (int64_t i = 0; i < piece.samples; ++i) {
+  NAVFORGE_HD void column(const NoisePiece& piece, int column, int64_t from, int64_t to) const {
+    for (int64_t i = from; i < to; ++i) {
       const int64_t first = bounds.data()[piece.first + i];
       const int64_t end = bounds.data()[piece.first + i + 1];
       double error = first < end ? 0 : NAN;

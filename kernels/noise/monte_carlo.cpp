@@ -19,7 +19,8 @@ void fill_rows_on_host(Backend backend, const ErrorModel& model, const NoiseSlic
       piece.out = out + (piece.seed * slice.samples + samples_before) * model.column_count();
       std::visit(
           [&](const auto& columns) {
-            for (int column = 0; column < columns.kColumns; ++column) columns.column(piece, column);
+            for (int column = 0; column < columns.kColumns; ++column)
+              columns.column(piece, column, 0, piece.samples);
           },
           model.columns);
     }

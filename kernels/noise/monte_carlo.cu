@@ -16,7 +16,7 @@ namespace {
 constexpr int64_t kMostNoiseBytes = int64_t{512} << 20;
 constexpr int64_t kMostErrorBytes = int64_t{128} << 20;
 
-/// A thread for each seed and column.
+/// A thread for each seed, sample and column, unless each sample needs the one before.
 template <class Columns>
 struct ColumnThreads {
   Columns columns;
@@ -24,13 +24,19 @@ struct ColumnThreads {
   int64_t noise_per_seed;
   int64_t errors_per_seed;
 
+  NAVFORGE_HD int64_t per_seed() const {
+    return Columns::kColumns * (columns.carries ? 1 : first_piece.samples);
+  }
+
   NAVFORGE_HD void operator()(int64_t thread) const {
-    const int64_t row = thread / Columns::kColumns;
+    const int64_t row = thread / per_seed();
+    const int64_t sample = thread % per_seed() / Columns::kColumns;
     NoisePiece piece = first_piece;
     piece.seed += row;
     piece.noise += row * noise_per_seed;
     piece.out += row * errors_per_seed;
-    columns.column(piece, static_cast<int>(thread % Columns::kColumns));
+    columns.column(piece, static_cast<int>(thread % Columns::kColumns), sample,
+                   columns.carries ? piece.samples : sample + 1);
   }
 };
 
@@ -105,8 +111,9 @@ class GpuErrors {
       piece.seed = first_row;
       piece.noise = tiles.out;
       piece.out = out + samples_before * Columns::kColumns;
-      run(rows * Columns::kColumns, ColumnThreads<Columns>{columns_, piece, noise_per_seed(piece.samples),
-                                                           slice_.samples * Columns::kColumns});
+      const ColumnThreads<Columns> threads = {columns_, piece, noise_per_seed(piece.samples),
+                                              slice_.samples * Columns::kColumns};
+      run(rows * threads.per_seed(), threads);
     });
   }
 

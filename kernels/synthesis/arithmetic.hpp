@@ -4,20 +4,23 @@
 #include <limits>
 #include <type_traits>
 
-#include "navforge/kernels/core/gaussian.hpp"
-#include "navforge/kernels/synthesis/cpu/rendering.hpp"
 #include "navforge/kernels/synthesis/plan.hpp"
+#include "navforge/kernels/synthesis/rendering.hpp"
 
-// The integer steps that every backend shares. A block is eight strips. Sample n of block b, which is in lane
-// l of strip s, is
+// The integer steps that every backend shares. A sample is noise plus a sum over bundles. For sample n of
+// block b, a bundle gives
 //
-//   sum over emitters of  waveform[offset[b] + n] * ((rotation[b] * lane_step[l]) * strip_step[s])  +  noise
+//   (sum over emitters of  waveform[offset[b] + n] * weight[b][n / hold]) >> shift,
 //
-// where the three complex factors are the carrier. Strips that mirror each other about the block's middle
-// have conjugate steps, so the same four products give the carrier of both.
+// where the weight is the carrier at the middle of its hold. A carrier at baseband turns so slowly that one
+// weight serves many samples, so each carrier frequency's bundle is mixed there, and rotated to its IF once.
+//
+// For holds of 8 and more, a weight is rotation[b] * hold_step[n / hold]. Otherwise a block is eight strips,
+// and the weight in lane l of strip s is (rotation[b] * lane_step[l]) * strip_step[s]. Strips that mirror
+// each other about the block's middle have conjugate steps, so the same four products give the weights of
+// both.
 namespace navforge::kernels {
 
-inline constexpr int kStripSamples = 32;
 inline constexpr int kMirrors = kBlockSamples / kStripSamples / 2;
 
 /// A mirror is two strips, counted outwards from the block's middle. These are their first samples.
@@ -43,37 +46,111 @@ NAVFORGE_HD Mirrored mirrored_q15(ComplexInt a, ComplexInt b) {
 
 NAVFORGE_HD ComplexInt product_q15(ComplexInt a, ComplexInt b) { return mirrored_q15(a, b).later; }
 
-/// From a strip's middle to one of its lanes.
-NAVFORGE_HD uint32_t lane_phase(const Emitter& emitter, uint32_t lane) {
-  return (lane - kStripSamples / 2) * emitter.carrier_per_sample;
+inline constexpr uint32_t kShortestLongHold = 8;
+
+/// From `origin` to the middle of the hold that starts at `sample`. A held carrier is slow, so its half is
+/// exact.
+NAVFORGE_HD uint32_t phase_from(uint32_t origin, uint32_t sample, uint32_t hold, const Carrier& carrier) {
+  return (sample - origin) * carrier.per_sample +
+         (hold - 1) * static_cast<uint32_t>(static_cast<int32_t>(carrier.per_sample) >> 1);
+}
+
+NAVFORGE_HD uint32_t lane_phase(const Carrier& carrier, uint32_t lane, uint32_t hold) {
+  return phase_from(kStripSamples / 2, lane, hold, carrier);
+}
+
+NAVFORGE_HD uint32_t hold_phase(const Carrier& carrier, uint32_t number, uint32_t hold) {
+  return phase_from(kBlockSamples / 2, number * hold, hold, carrier);
 }
 
 /// From the block's middle to that of the mirror's later strip.
-NAVFORGE_HD uint32_t strip_phase(const Emitter& emitter, uint32_t mirror) {
-  return (mirror * kStripSamples + kStripSamples / 2) * emitter.carrier_per_sample;
+NAVFORGE_HD uint32_t strip_phase(const Carrier& carrier, uint32_t mirror) {
+  return (mirror * kStripSamples + kStripSamples / 2) * carrier.per_sample;
 }
 
-NAVFORGE_HD ComplexInt lane_step(const Emitter& emitter, uint32_t lane) {
-  return {cosine_q15(lane_phase(emitter, lane)), sine_q15(lane_phase(emitter, lane))};
+NAVFORGE_HD uint32_t carrier_phase(const Carrier& carrier, uint32_t block) {
+  return carrier.phase + block * (carrier.step + block * carrier.curvature);
 }
 
-/// A rotation or a strip's step.
-NAVFORGE_HD ComplexInt root_phasor(const Emitter& emitter, uint32_t phase) {
-  return {mul_q15(emitter.root_amplitude, cosine_q15(phase)),
-          mul_q15(emitter.root_amplitude, sine_q15(phase))};
+/// A lane's step.
+NAVFORGE_HD ComplexInt unit_phasor(uint32_t phase) { return {cosine_q15(phase), sine_q15(phase)}; }
+
+/// A rotation, or the step of a strip or a hold.
+NAVFORGE_HD ComplexInt root_phasor(const Carrier& carrier, uint32_t phase) {
+  return {mul_q15(carrier.root_amplitude, cosine_q15(phase)),
+          mul_q15(carrier.root_amplitude, sine_q15(phase))};
 }
 
-NAVFORGE_HD ComplexInt strip_step(const Emitter& emitter, uint32_t mirror) {
-  return root_phasor(emitter, strip_phase(emitter, mirror));
+/// The weight of sample n of a block, where the carrier has `phase` at the block's middle.
+NAVFORGE_HD ComplexInt weight_of(const Carrier& carrier, uint32_t phase, uint32_t hold, uint32_t n) {
+  const ComplexInt rotation = root_phasor(carrier, phase);
+  if (hold >= kShortestLongHold)
+    return product_q15(rotation, root_phasor(carrier, hold_phase(carrier, n / hold, hold)));
+  const uint32_t strip = n / kStripSamples;
+  const bool is_later = strip >= kMirrors;
+  const Mirrored both = mirrored_q15(
+      product_q15(rotation, unit_phasor(lane_phase(carrier, n % kStripSamples / hold * hold, hold))),
+      root_phasor(carrier, strip_phase(carrier, is_later ? strip - kMirrors : kMirrors - 1 - strip)));
+  return is_later ? both.later : both.earlier;
 }
 
-NAVFORGE_HD uint32_t carrier_phase(const Emitter& emitter, uint32_t block) {
-  return emitter.carrier_phase + block * (emitter.carrier_step + block * emitter.carrier_curvature);
+/// The carrier of the I (0) or the Q (1) of a rotated bundle's sum.
+NAVFORGE_HD Carrier rotation_of(const Bundle& bundle, uint32_t component) {
+  Carrier carrier = bundle.rotation;
+  carrier.phase += component << 30;
+  return carrier;
+}
+
+/// One multiply-add mixes a pair of emitters. So a bundle has slots: the emitters of each source, filled up
+/// to whole pairs, and then the I and Q that it rotates.
+struct Slots {
+  NAVFORGE_HD explicit Slots(const Bundle& bundle)
+      : first_windowed((bundle.counts[kBlockRuns] + 1) & ~1U),
+        first_rendered(first_windowed + ((bundle.counts[kStripRuns] + 1) & ~1U)),
+        first_rotation(first_rendered + ((bundle.counts[kRendered] + 1) & ~1U)),
+        end(first_rotation + (bundle.is_rotated ? 2 : 0)) {}
+
+  uint32_t first_windowed;
+  uint32_t first_rendered;
+  uint32_t first_rotation;
+  uint32_t end;
+};
+inline constexpr uint32_t kMostSlots = kMostInBundle + 4;
+
+struct Slot {
+  const Emitter* emitter;  // null for a rotation
+  Carrier carrier;
+  bool is_filler;  // it repeats the emitter before, at no amplitude
+};
+
+NAVFORGE_HD Slot slot_at(const Bundle& bundle, const Emitter* emitters, uint32_t slot) {
+  emitters += bundle.first_emitter;
+  NAVFORGE_UNROLL
+  for (const uint32_t count : bundle.counts) {
+    if (slot < count) return {emitters + slot, emitters[slot].carrier, false};
+    if (slot < count + count % 2) return {emitters + slot - 1, {}, true};
+    slot -= count + count % 2;
+    emitters += count;
+  }
+  return {nullptr, rotation_of(bundle, slot), false};
+}
+
+/// Where a windowed emitter's strip lies in its table. Strips count from the segment's start.
+NAVFORGE_HD uint32_t window_offset(const Emitter& emitter, const uint8_t* patterns, uint32_t strip) {
+  const TableView& view = emitter.view;
+  const ChipTrain& train = emitter.train;
+  const auto chips = static_cast<uint64_t>(train.first + strip * train.step);
+  const auto fine = static_cast<uint32_t>((chips & 0xFFFFFFFF) * view.period_fine >> 32);
+  const uint32_t position =
+      (fine + (dither_q32(train.first_number + strip) >> (32 - kDitherBits))) >> kDitherBits;
+  const uint32_t row = patterns[train.first_pattern + (chips >> 32)] << view.rows_log2 |
+                       (position & ((1U << view.rows_log2) - 1));
+  return row * view.row_samples + (position >> view.rows_log2);
 }
 
 struct BlockPlace {
-  uint32_t offset;  // only of a periodic code
-  uint32_t phase;   // with half a turn for a negated period
+  uint32_t offset;
+  uint32_t phase;  // with half a turn for a negated period
 };
 
 /// All ones where a <= b, for numbers under 2^31. With a comparison, GCC branches and does not vectorise.
@@ -87,6 +164,7 @@ NAVFORGE_HD uint32_t bit_of_period(const uint32_t (&bits)[kSegmentPeriods / 32],
   return (word >> (period % 32)) & 1;
 }
 
+/// Of a periodic emitter.
 NAVFORGE_HD BlockPlace block_place(const Emitter& emitter, uint32_t block) {
   const TableView& view = emitter.view;
   const PeriodicCode& code = emitter.code;
@@ -107,18 +185,23 @@ NAVFORGE_HD BlockPlace block_place(const Emitter& emitter, uint32_t block) {
   const uint32_t copy = view.flip_column & mask_at_most(column + 1, view.seam_columns) & (0 - flipped);
 
   return {row * view.row_samples + column + copy,
-          carrier_phase(emitter, block) + (bit_of_period(code.negated_periods, period) << 31)};
+          carrier_phase(emitter.carrier, block) + (bit_of_period(code.negated_periods, period) << 31)};
 }
+
+/// A table's byte is the high half of a 16-bit sample.
+inline constexpr int32_t kByteUnit = 256;
 
 /// Adds one emitter's part of a sample.
-NAVFORGE_HD void accumulate(ComplexInt& sum, int32_t waveform, ComplexInt carrier) {
-  sum.re += waveform * carrier.re;
-  sum.im += waveform * carrier.im;
+NAVFORGE_HD void accumulate(ComplexInt& sum, int32_t waveform, ComplexInt weight) {
+  sum.re += waveform * weight.re;
+  sum.im += waveform * weight.im;
 }
 
-/// A block draws all of its I noise, then all of its Q noise.
-NAVFORGE_HD uint64_t first_noise_draw(SampleFormat format, int64_t absolute_block, int component) {
-  return (static_cast<uint64_t>(absolute_block) * format.components() + component) * kBlockSamples;
+inline constexpr int kRotatedShift = 15;
+
+/// A sum that is to be rotated, as a waveform.
+NAVFORGE_HD int16_t baseband_value(int32_t sum) {
+  return static_cast<int16_t>((sum + (1 << (kRotatedShift - 1))) >> kRotatedShift);
 }
 
 template <class Value>

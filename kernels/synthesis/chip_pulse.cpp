@@ -60,6 +60,12 @@ ChipPulse::ChipPulse(double cutoff, double nyquist, std::span<const float> shape
   rms_slope_ = std::sqrt(slope_energy / energy_);
 }
 
+double ChipPulse::peak() const {
+  std::vector<double> sums(points_per_chip_);
+  for (size_t i = 0; i < pulse_.size(); ++i) sums[i % points_per_chip_] += std::abs(pulse_[i]);
+  return std::ranges::max(sums);
+}
+
 std::vector<float> ChipPulse::filter(std::span<const float> levels) const {
   const int taps = 2 * reach_chips() + 1;
   std::vector<float> points((levels.size() - taps + 1) * points_per_chip_);

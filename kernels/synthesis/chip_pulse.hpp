@@ -21,6 +21,8 @@ class ChipPulse {
   /// The power of a long run of random chips, and its RMS slope for each chip at unit power.
   double energy() const { return energy_; }
   double rms_slope() const { return rms_slope_; }
+  /// The largest level that any run of chips reaches.
+  double peak() const;
 
   /// The filtered waveform of a run of chip levels. Point 0 is at the leading edge of chip `reach_chips()`,
   /// and that many chips at each end serve only as neighbours.

@@ -3,18 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "navforge/kernels/core/gaussian.hpp"
 #include "navforge/kernels/synthesis/group_table.hpp"
 #include "navforge/kernels/synthesis/waveform.hpp"
+#include "navforge/kernels/synthesis/window_table.hpp"
 
 namespace navforge::kernels {
 namespace {
 
 // Whole cycles wrap away.
-uint32_t cycles_q32(double cycles) {
-  return static_cast<uint32_t>(std::llrint((cycles - std::floor(cycles)) * 0x1p32));
-}
-
 uint64_t cycles_q64(double cycles) {
   return static_cast<uint64_t>(std::llrint((cycles - std::floor(cycles)) * 0x1p62)) << 2;
 }
@@ -23,25 +19,19 @@ uint64_t cycles_q64(double cycles) {
 
 void Plan::restart(int64_t first_segment) {
   first_segment_ = first_segment;
+  segments_.clear();
+  bundles_.clear();
   emitters_.clear();
-  bounds_.resize(1);
-  noise_gains_.clear();
   patterns_.clear();
   held_.clear();
-  amplitudes_.clear();
+  open_.clear();
+  families_.clear();
 }
 
 Emitter& Plan::add(Emitter::Kind kind, const SampleTable* table, const CarrierMotion& carrier) {
-  const double middle_step_cycles = carrier.step_cycles + kSegmentBlocks * carrier.curvature_cycles;
-  amplitudes_.push_back(carrier.amplitude);
-  return emitters_.emplace_back(
-      Emitter{.kind = kind,
-              .table = table,
-              .view = table != nullptr ? table->view() : TableView{},
-              .carrier_phase = cycles_q32(carrier.phase_cycles),
-              .carrier_step = cycles_q32(carrier.step_cycles),
-              .carrier_curvature = cycles_q32(carrier.curvature_cycles),
-              .carrier_per_sample = cycles_q32(middle_step_cycles / kBlockSamples)});
+  const Emitter emitter = {
+      .kind = kind, .table = table, .view = table != nullptr ? table->view() : TableView{}};
+  return open_.emplace_back(emitter, carrier, family_of(carrier)).emitter;
 }
 
 void Plan::add(const Waveform& waveform, const CodeMotion& code, const CarrierMotion& carrier) {
@@ -56,7 +46,23 @@ void Plan::add(const Waveform& waveform, const CodeMotion& code, const CarrierMo
   }
 }
 
-Plan::Groups Plan::add(const GroupTable& table, const TrainMotion& train, const CarrierMotion& carrier) {
+Plan::Patterns Plan::add(const WindowTable& table, const TrainMotion& train, const CarrierMotion& carrier) {
+  constexpr int kStrips = kSegmentSamples / kStripSamples;
+  // A strip is tabulated at the nominal chip rate, so it is placed by its middle.
+  const double chips = train.fraction_chips - table.lead_chips() +
+                       (kStripSamples - 1) / 2.0 * (train.chips_per_sample - table.chips_per_sample());
+  const double whole = std::floor(chips);
+  const int64_t first = std::llrint((chips - whole) * 0x1p32);
+  const int64_t step = std::llrint(kStripSamples * train.chips_per_sample * 0x1p32);
+  const auto count = static_cast<uint32_t>((first + (kStrips - 1) * step) >> 32) + 1;
+  add(Emitter::kWindowed, &table, carrier).train = {
+      first, step, static_cast<uint32_t>(patterns_.size()), count,
+      static_cast<uint32_t>((first_segment_ + segment_count()) * kStrips)};
+  patterns_.resize(patterns_.size() + count);
+  return {train.chip + static_cast<int64_t>(whole), std::span(patterns_).last(count)};
+}
+
+Plan::Patterns Plan::add(const GroupTable& table, const TrainMotion& train, const CarrierMotion& carrier) {
   // A group is tabulated at the nominal chip rate, so it is placed by its middle.
   const int64_t rest_chips = train.chip & (kGroupChips - 1);
   const double step = kGroupChips / train.chips_per_sample;
@@ -89,24 +95,11 @@ void Plan::add(const SweepMotion& sweep, const CarrierMotion& carrier) {
       cycles_q64(sweep.periods_per_sample),
       static_cast<uint32_t>(std::llrint(std::ldexp(sweep.depth_cycles / 2, depth_shift))),
       static_cast<uint32_t>(depth_shift),
-      cycles_q32(sweep.offset_cycles),
-      cycles_q32(sweep.open_periods),
+      static_cast<uint32_t>(cycles_q64(sweep.offset_cycles) >> 32),
+      static_cast<uint32_t>(cycles_q64(sweep.open_periods) >> 32),
       within_period(sweep.width_periods),
       ramp,
       ramp > 0 ? static_cast<uint32_t>(0x1p38 / ramp) : 0};
-}
-
-void Plan::end_segment(double noise_sigma, double gain) {
-  for (size_t i = 0; i < amplitudes_.size(); ++i) {
-    static_assert(kFullScaleBits - kWaveformBits + 15 == 32, "the two roots meet in a Q15 product");
-    const double amplitude = std::min(gain * amplitudes_[i], kLargestAmplitude);
-    emitters_[bounds_.back() + i].root_amplitude =
-        static_cast<int32_t>(std::lrint(std::sqrt(amplitude * 0x1p32)));
-  }
-  amplitudes_.clear();
-  bounds_.push_back(static_cast<uint32_t>(emitters_.size()));
-  noise_gains_.push_back(
-      static_cast<int32_t>(std::lrint(gain * noise_sigma * (1 << kFullScaleBits) / kGaussianOne)));
 }
 
 }  // namespace navforge::kernels

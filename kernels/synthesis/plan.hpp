@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,17 +14,26 @@ namespace navforge::kernels {
 
 class GroupTable;
 class Waveform;
+class WindowTable;
 
 /// The RMS of an emitter's envelope against full scale, after the segment's gain.
 inline constexpr double kLargestAmplitude = 0.2499;
 
 // An Emitter's parts in real numbers.
 
+/// The part of a carrier that is its frequency's IF, and so is the same for all satellites on it.
+struct Tone {
+  double phase_cycles;
+  double step_cycles;
+};
+
 struct CarrierMotion {
   double phase_cycles;
   double step_cycles;
   double curvature_cycles;
   double amplitude;
+  /// With it, the weights may be held. Interference has none, since a null must go deeper than their error.
+  std::optional<Tone> tone;
 };
 
 struct CodeMotion {
@@ -61,13 +71,15 @@ class Plan {
  public:
   void restart(int64_t first_segment);
 
-  /// For the caller to fill with group_pattern() or joint_pattern(), before it adds anything else.
-  struct Groups {
+  /// For the caller to fill with chip_pattern() before it adds anything else: one for each group of chips, or
+  /// for the window that starts at each chip.
+  struct Patterns {
     int64_t first_chip;
     std::span<uint8_t> patterns;
   };
   void add(const Waveform& waveform, const CodeMotion& code, const CarrierMotion& carrier);
-  Groups add(const GroupTable& table, const TrainMotion& train, const CarrierMotion& carrier);
+  Patterns add(const WindowTable& table, const TrainMotion& train, const CarrierMotion& carrier);
+  Patterns add(const GroupTable& table, const TrainMotion& train, const CarrierMotion& carrier);
   void add(const SweepMotion& sweep, const CarrierMotion& carrier);
   /// `noise_sigma` is of each component. It and the amplitudes are multiplied by `gain`, and it must then be
   /// below a quarter of full scale.
@@ -77,27 +89,50 @@ class Plan {
   void hold(std::shared_ptr<const void> owner) { held_.push_back(std::move(owner)); }
 
   int64_t first_segment() const { return first_segment_; }
-  size_t segment_count() const { return bounds_.size() - 1; }
+  size_t segment_count() const { return segments_.size(); }
+  std::span<const Segment> segments() const { return segments_; }
+  std::span<const Bundle> bundles() const { return bundles_; }
   std::span<const Emitter> emitters() const { return emitters_; }
-  /// Segment i of this plan has the emitters from bounds()[i] up to bounds()[i + 1].
-  std::span<const uint32_t> bounds() const { return bounds_; }
-  /// For each segment: accumulator units for a unit of `gaussian_q12`.
-  std::span<const int32_t> noise_gains() const { return noise_gains_; }
   std::span<const uint8_t> patterns() const { return patterns_; }
-  std::span<const Emitter> emitters_of(size_t i) const {
-    return emitters().subspan(bounds_[i], bounds_[i + 1] - bounds_[i]);
+  std::span<const Bundle> bundles_of(size_t i) const {
+    return bundles().subspan(segments_[i].first_bundle, segments_[i].end_bundle - segments_[i].first_bundle);
+  }
+  std::span<const Emitter> emitters_of(const Bundle& bundle) const {
+    return emitters().subspan(bundle.first_emitter, bundle.counts[kBlockRuns] + bundle.counts[kStripRuns] +
+                                                        bundle.counts[kRendered]);
   }
 
  private:
+  /// An emitter of the open segment, whose carrier is not fixed until its bundle is known.
+  struct Open {
+    Open(const Emitter& partial, const CarrierMotion& motion, uint32_t number)
+        : emitter(partial), carrier(motion), family(number) {}
+
+    Emitter emitter;
+    CarrierMotion carrier;
+    uint32_t family;
+  };
+  /// Emitters that may share a bundle.
+  struct Family {
+    enum Kind { kInterference, kExact, kHeld, kRotated };
+    Kind kind;
+    Tone tone;  // of kRotated
+  };
+
   Emitter& add(Emitter::Kind kind, const SampleTable* table, const CarrierMotion& carrier);
+  uint32_t family_of(const CarrierMotion& carrier);
+  void add_bundle(std::span<const Open* const> members, const Family& family, double gain);
 
   int64_t first_segment_ = 0;
+  std::vector<Segment> segments_;
+  std::vector<Bundle> bundles_;
   std::vector<Emitter> emitters_;
-  std::vector<uint32_t> bounds_ = {0};
-  std::vector<int32_t> noise_gains_;
   std::vector<uint8_t> patterns_;
   std::vector<std::shared_ptr<const void>> held_;
-  std::vector<double> amplitudes_;  // of the open segment
+  // Of the open segment.
+  std::vector<Open> open_;
+  std::vector<Family> families_;
+  std::vector<const Open*> members_;
 };
 
 }  // namespace navforge::kernels

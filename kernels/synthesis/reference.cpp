@@ -1,36 +1,52 @@
 // The definition of the samples, one at a time.
 #include "navforge/kernels/synthesis/arithmetic.hpp"
 #include "navforge/kernels/synthesis/synthesizer.hpp"
+#include "navforge/kernels/synthesis/thermal_noise.hpp"
 
 namespace navforge::kernels {
 namespace {
 
-ComplexInt reference_sample(const FrontEnd& front_end, const Plan& plan, int64_t i) {
-  const size_t segment = i / kSegmentSamples;
-  const int64_t index = plan.first_segment() * kSegmentSamples + i;
-  const int64_t absolute_block = index / kBlockSamples;
-  const uint32_t n = index % kBlockSamples;
-  const auto noise = [&](int component) {
-    const uint64_t draw = first_noise_draw(front_end.format, absolute_block, component) + n;
-    return plan.noise_gains()[segment] * gaussian_q12(front_end.noise, draw);
-  };
-  ComplexInt sum = {noise(0), noise(1)};
-  for (const Emitter& emitter : plan.emitters_of(segment)) {
-    const BlockPlace place = block_place(emitter, absolute_block % kSegmentBlocks);
+// `n` counts from the segment's start.
+void add_bundle(const Plan& plan, const Bundle& bundle, uint32_t n, ComplexInt& total) {
+  const uint32_t block = n / kBlockSamples;
+  const uint32_t in_block = n % kBlockSamples;
+  ComplexInt sum = {0, 0};
+  for (const Emitter& emitter : plan.emitters_of(bundle)) {
+    BlockPlace place = {0, carrier_phase(emitter.carrier, block)};
+    const auto byte_at = [&](uint32_t i) {
+      return static_cast<int16_t>(kByteUnit * static_cast<const int8_t*>(emitter.view.samples)[i]);
+    };
     int16_t waveform = 0;
     if (emitter.kind == Emitter::kPeriodic) {
-      waveform = emitter.view.samples[place.offset + n];
+      place = block_place(emitter, block);
+      waveform = byte_at(place.offset + in_block);
+    } else if (emitter.kind == Emitter::kWindowed) {
+      waveform =
+          byte_at(window_offset(emitter, plan.patterns().data(), n / kStripSamples) + n % kStripSamples);
     } else {
-      render<1>(emitter, plan.patterns().data(), static_cast<int32_t>(i % kSegmentSamples), &waveform);
+      render<1>(emitter, plan.patterns().data(), static_cast<int32_t>(n), &waveform);
     }
-    const uint32_t strip = n / kStripSamples;
-    const bool is_later = strip >= kMirrors;
-    const Mirrored carrier =
-        mirrored_q15(product_q15(root_phasor(emitter, place.phase), lane_step(emitter, n % kStripSamples)),
-                     strip_step(emitter, is_later ? strip - kMirrors : kMirrors - 1 - strip));
-    accumulate(sum, waveform, is_later ? carrier.later : carrier.earlier);
+    accumulate(sum, waveform, weight_of(emitter.carrier, place.phase, bundle.hold, in_block));
   }
-  return sum;
+  if (!bundle.is_rotated) {
+    total = {total.re + (sum.re >> bundle.shift), total.im + (sum.im >> bundle.shift)};
+    return;
+  }
+  for (const uint32_t component : {0, 1}) {
+    const Carrier carrier = rotation_of(bundle, component);
+    accumulate(total, baseband_value(component == 0 ? sum.re : sum.im),
+               weight_of(carrier, carrier_phase(carrier, block), 1, in_block));
+  }
+}
+
+ComplexInt reference_sample(const FrontEnd& front_end, const Plan& plan, size_t segment, uint32_t n) {
+  const uint64_t index = (plan.first_segment() + segment) * kSegmentSamples + n;
+  const int32_t gain = plan.segments()[segment].noise_gain;
+  ComplexInt total = {0, 0};
+  if (gain != 0)
+    total = {gain * noise_value(front_end.noise, index, 0), gain * noise_value(front_end.noise, index, 1)};
+  for (const Bundle& bundle : plan.bundles_of(segment)) add_bundle(plan, bundle, n, total);
+  return total;
 }
 
 class ReferenceSynthesizer final : public HostSynthesizer {
@@ -48,9 +64,8 @@ class ReferenceSynthesizer final : public HostSynthesizer {
         if (bit % 8 == 0) out[bit / 8] = {};
         out[bit / 8] |= std::byte{packed_field(static_cast<int8_t>(value), format)} << bit % 8;
       };
-      for (int64_t i = 0; i < kSegmentSamples; ++i) {
-        const ComplexInt sum =
-            reference_sample(front_end, plan, static_cast<int64_t>(segment) * kSegmentSamples + i);
+      for (uint32_t n = 0; n < kSegmentSamples; ++n) {
+        const ComplexInt sum = reference_sample(front_end, plan, segment, n);
         put(sum.re);
         if (complex) put(sum.im);
       }

@@ -25,7 +25,7 @@ struct SampleFormat {
   NAVFORGE_HD bool packed() const { return value_bits() < 8; }
 
   /// A packed level is 2^this steps of an 8-bit value wide.
-  NAVFORGE_HD int packed_shift() const { return type == ValueType::kInt4 ? 2 : 4; }
+  NAVFORGE_HD constexpr int packed_shift() const { return type == ValueType::kInt4 ? 2 : 4; }
   /// The same as a share of full scale.
   double packed_step() const { return (1 << packed_shift()) / 128.0; }
   /// The value that stands for full scale, if not packed.

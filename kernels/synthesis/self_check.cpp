@@ -6,6 +6,7 @@
 #include "navforge/kernels/core/first_difference.hpp"
 #include "navforge/kernels/synthesis/group_table.hpp"
 #include "navforge/kernels/synthesis/waveform.hpp"
+#include "navforge/kernels/synthesis/window_table.hpp"
 
 namespace navforge::kernels {
 
@@ -23,17 +24,35 @@ std::optional<size_t> difference_on_random_plan(Synthesizer& a, Synthesizer& b, 
   const double samples_per_chip = std::pow(40, uniform());
   const ChipPulse pulse(0.4 * samples_per_chip, 0.5 * samples_per_chip);
   const Waveform waveform(chips, pulse, samples_per_chip);
-  const GroupTable groups(pulse, samples_per_chip);
+  const GroupTable groups(ChipAlphabet(pulse), samples_per_chip);
+  const double samples_per_long_chip = 20 + 60 * uniform();
+  const ChipPulse sharp(0.4 * samples_per_long_chip, 0.5 * samples_per_long_chip);
+  const WindowTable windows(ChipAlphabet(sharp), samples_per_long_chip);
 
+  // The fastest step, in cycles a block, for each hold and for none.
+  constexpr double kSteps[] = {0.02, 0.05, 0.1, 0.5, 20};
   Plan plan;
   plan.restart(static_cast<int64_t>(bits() >> 32));
-  for (const int emitters : {7, 0, 18}) {
+  for (const int emitters : {7, 0, 23}) {
+    // The first segment is loud. The last has one bundle at baseband, one that is rotated, and exact
+    // carriers.
+    const Tone tones[] = {{uniform(), 0}, {uniform(), kBlockSamples * (uniform() - 0.5)}};
+    const double steps[] = {kSteps[bits() % 5], kSteps[bits() % 5]};
     for (int e = 0; e < emitters; ++e) {
-      const CarrierMotion carrier = {
-          uniform(), kBlockSamples * (uniform() - 0.5), 1e-4 * (uniform() - 0.5),
-          e < 4 ? kLargestAmplitude : std::pow(1e-4, uniform()) / (e < 7 ? 8 : 64)};
+      const double amplitude = emitters == 7 && e < 4 ? kLargestAmplitude : std::pow(1e-4, uniform()) / 8;
+      CarrierMotion carrier = {uniform(), kBlockSamples * (uniform() - 0.5), 1e-5 * (uniform() - 0.5),
+                               amplitude};
+      if (e % 4 != 2) {
+        carrier.tone = tones[e % 3 % 2];
+        carrier.step_cycles = carrier.tone->step_cycles + steps[e % 3 % 2] * (2 * uniform() - 1);
+      }
       const double chips_per_sample = (1 + 1e-4 * uniform()) / samples_per_chip;
-      if (e % 4 == 1) {
+      if (e % 5 == 4) {
+        const TrainMotion train = {static_cast<int64_t>(bits()) >> 8, uniform(),
+                                   chips_per_sample * samples_per_chip / samples_per_long_chip};
+        const int64_t patterns = ChipAlphabet(sharp).pattern_count(windows.window_chips());
+        std::ranges::generate(plan.add(windows, train, carrier).patterns, [&] { return bits() % patterns; });
+      } else if (e % 4 == 1) {
         const TrainMotion train = {static_cast<int64_t>(bits()) >> 8, uniform(), chips_per_sample};
         std::ranges::generate(plan.add(groups, train, carrier).patterns, [&] { return bits() % 81; });
       } else if (e % 4 == 2) {
@@ -48,7 +67,7 @@ std::optional<size_t> difference_on_random_plan(Synthesizer& a, Synthesizer& b, 
                  carrier);
       }
     }
-    plan.end_segment(noise ? 0.16 - 0.008 * emitters : 0);
+    plan.end_segment(noise ? 0.16 - 0.006 * emitters : 0);
   }
 
   const FrontEnd front_end = {format, {bits(), bits()}};

@@ -3,15 +3,17 @@
 //
 //   plan            The input. For each segment of 65,536 samples, it turns each signal's carrier and code
 //                   motion from doubles into the fixed-point numbers of an Emitter (emitter.hpp).
-//   chip_pulse      One chip after the front end's filter. Two kinds of sample_table are built from it.
-//   waveform        A table of a short code's whole period, from which a block is read as one run.
-//   group_table     A table of every pattern of a few chips, which are added up for a long code or noise.
-//   arithmetic.hpp  The integer steps from an Emitter to a sample. Every backend follows them, so all give
-//                   the same bytes.
+//   bundling        Sorts the emitters into bundles, and chooses how long each may hold its weights.
+//   chip_pulse      One chip after the front end's filter. With chip_alphabet, it gives three sample_tables:
+//   waveform        A short code's whole period, from which a block is read as one run.
+//   window_table    Every pattern of the few long chips that a strip sees, from which a strip is one run.
+//   group_table     Every pattern of four chips, from which rendering.hpp adds up any other code, and noise.
+//   arithmetic.hpp  The integer steps from a Bundle to a sample. Every backend follows them, and those of
+//                   thermal_noise.hpp, so all give the same bytes.
 //   reference.cpp   The definition of the output, a sample at a time.
-//   cpu/            The same with Highway. mix_simd.cpp drives four steps: stage the carrier factors of each
-//                   pair of emitters, render the waveforms that are not one run of a table, mix a block, and
-//                   output it in the channel's format (sample_format.hpp).
+//   cpu/            The same with Highway. mix_simd.cpp drives five steps: stage the carrier factors of each
+//                   pair of emitters, render the waveforms that are not one run of a table, mix each bundle
+//                   into a block, draw its noise, and output it in the channel's format (sample_format.hpp).
 //   cuda/           The same on a GPU. mix_kernel.cuh is the kernel, which cuda_synthesizer.cu launches.
 //   self_check      Compares two backends on a random plan.
 #include "navforge/kernels/synthesis/synthesizer.hpp"

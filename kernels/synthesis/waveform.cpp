@@ -8,8 +8,12 @@
 namespace navforge::kernels {
 namespace {
 
-// The most samples in a table. A long code gives up a row in two before it needs a GroupTable.
+// The most samples in a table. A long code gives up some rows before it needs a GroupTable.
 constexpr double kMostTableSamples = 1 << (31 - kDitherBits);
+
+// Rounding to bytes adds an error of about the same size.
+constexpr double kRowErrorDb = 45;
+constexpr double kLargestRowErrorDb = 36;
 
 int reach_samples_of(const ChipPulse& pulse, double samples_per_chip) {
   return static_cast<int>(pulse.reach_chips() * samples_per_chip) + 2;
@@ -31,16 +35,16 @@ std::vector<float> filtered_code(std::span<const uint8_t> chips, const ChipPulse
 
 bool Waveform::suits(size_t chip_count, const ChipPulse& pulse, double samples_per_chip) {
   const double period_samples = static_cast<double>(chip_count) * samples_per_chip;
-  const int rows = 1 << wanted_rows_log2(pulse, samples_per_chip);
+  const int rows = 1 << wanted_rows_log2(ChipAlphabet(pulse), samples_per_chip, kLargestRowErrorDb);
   return kBlockSamples + 2 * reach_samples_of(pulse, samples_per_chip) <= period_samples &&
          kSegmentSamples / period_samples <= kSegmentPeriods - 3 &&
-         period_samples * std::max(1, rows / 2) <= kMostTableSamples;
+         period_samples * rows <= kMostTableSamples;
 }
 
 TableView Waveform::shape_of(double period_samples, const ChipPulse& pulse, double samples_per_chip) {
   TableView view{};
-  view.rows_log2 = wanted_rows_log2(pulse, samples_per_chip);
-  if (period_samples * (1 << view.rows_log2) > kMostTableSamples) --view.rows_log2;
+  view.rows_log2 = wanted_rows_log2(ChipAlphabet(pulse), samples_per_chip, kRowErrorDb);
+  while (view.rows_log2 > 0 && period_samples * (1 << view.rows_log2) > kMostTableSamples) --view.rows_log2;
   view.period_fine =
       static_cast<uint32_t>(std::llrint(period_samples * (1 << view.rows_log2) * (1 << kDitherBits)));
   view.seam_columns = kBlockSamples + 2 * reach_samples_of(pulse, samples_per_chip);
@@ -52,7 +56,7 @@ TableView Waveform::shape_of(double period_samples, const ChipPulse& pulse, doub
 size_t Waveform::bytes(size_t chip_count, const ChipPulse& pulse, double samples_per_chip) {
   const TableView view =
       shape_of(static_cast<double>(chip_count) * samples_per_chip, pulse, samples_per_chip);
-  return sizeof(int16_t) * view.row_samples << view.rows_log2;
+  return size_t{view.row_samples} << view.rows_log2;
 }
 
 Waveform::Waveform(std::span<const uint8_t> chips, const ChipPulse& pulse, double samples_per_chip) {
@@ -64,7 +68,7 @@ Waveform::Waveform(std::span<const uint8_t> chips, const ChipPulse& pulse, doubl
 
   view_ = shape_of(period_samples, pulse, samples_per_chip);
   const int rows = 1 << view_.rows_log2;
-  allocate(size_t{view_.row_samples} * rows, false);
+  int8_t* const samples = allocate_bytes(size_t{view_.row_samples} * rows);
 
   const int first_chip = -static_cast<int>(lead_samples / samples_per_chip) - 1;
   const auto end_chip = [&](uint32_t columns) {
@@ -77,17 +81,29 @@ Waveform::Waveform(std::span<const uint8_t> chips, const ChipPulse& pulse, doubl
   // Unit power after the filter, so that C/N0 is what the samples hold.
   const auto period = std::span(steady).first(chips.size() * pulse.points_per_chip());
   const double energy = std::transform_reduce(period.begin(), period.end(), period.begin(), 0.0);
-  const auto gain =
-      static_cast<float>((1 << kWaveformBits) / std::sqrt(energy / static_cast<double>(period.size())));
-
-  const double point_step = pulse.points_per_chip() / samples_per_chip;
-  for (int row = 0; row < rows; ++row) {
-    const double first_point =
-        (static_cast<double>(row) / rows - lead_samples) * point_step - first_chip * pulse.points_per_chip();
-    const auto out = samples_.subspan(size_t{view_.row_samples} * row, view_.row_samples);
-    resample(steady, first_point, point_step, gain, out.first(view_.flip_column));
-    resample(flipped, first_point, point_step, gain, out.last(flip_columns));
+  const double rms = std::sqrt(energy / static_cast<double>(period.size()));
+  float peak = 0;
+  for (const std::vector<float>* points : {&steady, &flipped}) {
+    for (const float level : *points) peak = std::max(peak, std::abs(level));
   }
+  const float gain = scale_bytes(peak, rms);
+
+  // A few columns of every row at a time, so that their points stay in the cache.
+  constexpr uint32_t kColumnsAtOnce = 64;
+  const double point_step = pulse.points_per_chip() / samples_per_chip;
+  const auto tabulate = [&](std::span<const float> points, uint32_t first_column, uint32_t columns) {
+    for (uint32_t done = 0; done < columns; done += kColumnsAtOnce) {
+      for (int row = 0; row < rows; ++row) {
+        const double sample = static_cast<double>(row) / rows + done - lead_samples;
+        const uint32_t first = view_.row_samples * row + first_column + done;
+        resample(points, sample * point_step - first_chip * pulse.points_per_chip(), point_step,
+                 std::min(kColumnsAtOnce, columns - done),
+                 [=](size_t i, float level) { samples[first + i] = dithered_byte(gain * level, first + i); });
+      }
+    }
+  };
+  tabulate(steady, 0, view_.flip_column);
+  tabulate(flipped, view_.flip_column, flip_columns);
 }
 
 }  // namespace navforge::kernels

@@ -2,8 +2,11 @@
 
 import json
 import sys
+from contextlib import ExitStack
 
 import pytest
+
+from navforge.campaign._gpus import share_of_gpus
 
 SAMPLES = "run s.json --stdout ch0 --block-segments 2 --threads 2"
 ALWAYS = {"NAVFORGE_GPU_THRESHOLD_S": "0"}
@@ -71,3 +74,12 @@ def test_a_campaign_spreads_its_workers_over_the_gpus(double):
     runs = [gpus for gpus in runs if gpus]
     assert len(runs) == 4
     assert {tuple(gpus) for gpus in runs} == {(0,), (1,)}
+
+
+def test_runs_beyond_two_for_each_gpu_use_the_cpu_unless_they_name_it(double, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
+    with ExitStack() as stack:
+        shares = [stack.enter_context(share_of_gpus(double.program, double.folder)) for _ in range(3)]
+        assert [share.variables(["run"])["CUDA_VISIBLE_DEVICES"] for share in shares] == ["1", "1", ""]
+        assert shares[2].variables(["run", "--backend=cuda"]) == {"CUDA_VISIBLE_DEVICES": "1"}
+        assert shares[2].variables(["run", "--backend", "cuda:all"]) == {}

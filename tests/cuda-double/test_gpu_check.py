@@ -27,7 +27,7 @@ def test_a_sound_gpu_passes_and_gives_figures(double):
     own = {name: check["result"] for name, check in checks.items() if not name.startswith(outside)}
     assert set(own.values()) == {"passed"}, checks
     assert {"selftest", "bytes of four_bands.json", "receiver's search", "bench"} <= set(own)
-    assert bench["cases"]["cuda/into-device/8MiB"]["figures"]["satellite_samples_per_s"] > 0
+    assert bench["cases"]["cuda/into-device/16MiB"]["figures"]["satellite_samples_per_s"] > 0
     assert "| `cuda/to-host` | share_of_plain_copy | " in table
 
 

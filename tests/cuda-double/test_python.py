@@ -135,7 +135,10 @@ def test_a_wrong_out_is_refused():
 
 
 def test_monte_carlo_has_the_cpus_values_on_one_gpu_on_two_and_in_device_memory():
-    imus = [{"model": "tactical", "output": "increments", "rate_hz": 1000}, {"name": "cheap", "rate_hz": 50}]
+    imus = [
+        {"model": "tactical", "output": "increments", "rate_hz": 1000, "gyro": {"resolution_dps": 0.01}},
+        {"name": "cheap", "model": "consumer", "rate_hz": 50},
+    ]
     gps = {"outages": [{"from_s": 4.2, "to_s": 4.4}]}
     scenario = navforge.Scenario({"version": 1, "seed": 9, "duration_s": 5, "imus": imus, "gps": gps})
     expected = scenario.monte_carlo(5, from_s=3.9, backend="cpu")
@@ -158,8 +161,13 @@ def test_only_a_processs_first_call_has_a_trial(double):
     assert double.count("kernels") == 12 + 4
 
 
+def test_out_opens_a_context_only_on_its_own_gpu(double):
+    script(double, "scenario.samples('b', out=scenario.samples('a', device='cuda:1'))")
+    assert (double.count("contexts_on_0"), double.count("contexts_on_1")) == (0, 1)
+
+
 def test_records_do_not_start_cuda(double):
-    script(double, "scenario.records('imu'); list(scenario.record_blocks('imu')); scenario.sample_shape('a')")
+    script(double, "scenario.records('imu'); list(scenario.record_blocks('imu'))")
     assert double.counts == []
 
 

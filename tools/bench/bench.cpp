@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 #include "navforge/engine/core/base/cores.hpp"
@@ -56,6 +57,18 @@ void add_figures(Report& result, const BenchFigures& figures) {
   for (const auto& [name, value] : figures)
     result[name] =
         name.ends_with("_ms") && result.contains(name) ? std::min(value, result[name].get<double>()) : value;
+}
+
+std::vector<BenchCase> chosen_cases(std::vector<BenchCase> cases, const std::string& only) {
+  // A baseline stands before the cases that name it.
+  std::set<std::string> wanted;
+  for (size_t i = cases.size(); i-- > 0;) {
+    if (cases[i].name.find(only) != std::string::npos || wanted.contains(cases[i].name))
+      wanted.insert({cases[i].name, cases[i].baseline});
+  }
+  std::erase_if(cases, [&](const BenchCase& one) { return !wanted.contains(one.name); });
+  if (cases.empty()) throw InputError("--only {} is in the name of no case", excerpt(only));
+  return cases;
 }
 
 // Each round runs every case once, so that a slow spell of the machine does not fall on one case alone.
@@ -119,12 +132,14 @@ void run(const Options& options) {
   const kernels::GpuStatus& gpu = kernels::gpu_status();
   if (options.gpu && gpu.gpus.empty())
     throw InputError("--gpu needs a GPU, and there is none: {}", gpu.why_none);
-  const Report report = {{"version", NAVFORGE_VERSION},
-                         {"processor", processor_name()},
-                         {"cores", available_cores()},
-                         {"backend", kernels::Backend{}.name()},
-                         {"gpu", gpu.gpus.empty() ? "none" : gpu.gpus[0]},
-                         {"cases", measure_cases(bench_cases(options, scratch.path()), options.repeats)}};
+  const Report report = {
+      {"version", NAVFORGE_VERSION},
+      {"processor", processor_name()},
+      {"cores", available_cores()},
+      {"backend", kernels::Backend{}.name()},
+      {"gpu", gpu.gpus.empty() ? "none" : gpu.gpus[0]},
+      {"cases",
+       measure_cases(chosen_cases(bench_cases(options, scratch.path()), options.only), options.repeats)}};
   if (options.json) {
     fmt::print("{}\n", report.dump(2));
   } else {

@@ -10,6 +10,7 @@ struct Options {
   bool gpu = false;
   int repeats = 3;
   double scale = 1;
+  std::string only;
   std::string map;
   std::string gps_sdr_sim;
   std::string ephemeris;

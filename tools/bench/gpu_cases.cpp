@@ -44,6 +44,11 @@ double satellites_in_view(const sim::Scenario& scenario, int64_t first, int64_t 
 // tables and the ring's memory are there.
 BenchFigures time_pipeline(const sim::Scenario& scenario, const PipelineCase& setup, double duration_s) {
   const kernels::SampleFormat format = scenario.channels[0].format;
+  // First, while nothing else uses the bus.
+  const double copy_bytes_per_s =
+      setup.stays_on_gpu
+          ? 0
+          : kernels::pinned_copy_bytes_per_s(0, duration_s < 0.1 ? kMiB : 16 * kMiB, duration_s / 4);
   runtime::Simulation simulation(
       scenario, {.backend = {.kind = kernels::BackendKind::kCuda, .gpu_count = setup.gpu_count},
                  .threads = setup.threads,
@@ -55,7 +60,8 @@ BenchFigures time_pipeline(const sim::Scenario& scenario, const PipelineCase& se
                  .samples_on_gpu = setup.stays_on_gpu,
                  .all_streams = false});
   const config::Words names = sim::names_of(scenario.channels);
-  kernels::Ring::Reader reader(simulation.array({names.begin(), names.end()}).ring);
+  streams::Stream& stream = simulation.array({names.begin(), names.end()});
+  kernels::Ring::Reader reader(stream.ring);
   int64_t first = 0;
   int64_t end = 0;
   const auto read_for = [&](double seconds) {
@@ -65,6 +71,7 @@ BenchFigures time_pipeline(const sim::Scenario& scenario, const PipelineCase& se
       end = block->first_index + static_cast<int64_t>(block->bytes.size() / names.size() / format.bytes(1));
       if (stopwatch.elapsed_s() >= seconds) break;
     }
+    if (stream.ring.aborted()) throw JobError("the run was stopped");  // run_for throws the cause instead
     return stopwatch.elapsed_s();
   };
   double elapsed_s = 0;
@@ -73,14 +80,12 @@ BenchFigures time_pipeline(const sim::Scenario& scenario, const PipelineCase& se
     read_for(duration_s / 2);
     elapsed_s = read_for(duration_s);
   });
-  if (first == end) simulation.wait();  // which throws the cause
 
   const double samples_per_s = static_cast<double>((end - first) * names.size()) / elapsed_s;
   BenchFigures figures = {
       {"satellite_samples_per_s", samples_per_s * satellites_in_view(scenario, first, end)}};
   if (setup.stays_on_gpu) return figures;
   const double bytes_per_s = samples_per_s * static_cast<double>(format.bytes(1));
-  const double copy_bytes_per_s = kernels::pinned_copy_bytes_per_s(0, 16 * kMiB, duration_s / 4);
   figures.insert(figures.end(),
                  {{"bytes_per_s", bytes_per_s}, {"share_of_plain_copy", bytes_per_s / copy_bytes_per_s}});
   return figures;
@@ -121,7 +126,7 @@ std::vector<BenchCase> gpu_cases(const Options& options) {
     const std::string name = on_gpu ? "cuda/into-device" : "cuda/to-host";
     add(name, {on_gpu});
     if (!options.gpu) continue;
-    for (const int mib : {2, 8, 32}) add(fmt::format("{}/{}MiB", name, mib), {on_gpu, mib});
+    for (const int mib : {2, 16, 32}) add(fmt::format("{}/{}MiB", name, mib), {on_gpu, mib});
     for (int threads = 1; threads < available_cores(); threads *= 2)
       add(fmt::format("{}/{}threads", name, threads), {.stays_on_gpu = on_gpu, .threads = threads});
     if (gpu_count > 1) add(name + "/all-gpus", {.stays_on_gpu = on_gpu, .gpu_count = gpu_count});

@@ -25,6 +25,8 @@ void add_bench_command(CLI::App& app) {
   command.add_flag("--json", arguments.json, "Print JSON");
   command.add_flag("--gpu", arguments.gpu,
                    "Run only the GPU's cases, with a sweep of batch sizes and threads");
+  command.add_option("--only", arguments.only,
+                     "Run only the cases whose names hold this text, and those they are compared with");
   command.add_option("--repeats", arguments.repeats, "Runs of each case; the fastest counts")
       ->check(CLI::Range(1, 100))
       ->capture_default_str();

@@ -56,7 +56,7 @@ check() {
 
 selftest() {
   local report status
-  report=$("$program" selftest 2>&1)
+  report=$(navforge selftest 2>&1)
   status=$?
   echo "$report"
   # The last line sums it up.
@@ -81,7 +81,7 @@ receive() {
   local backend
   "$program" run "$root/examples/drive.json" -o "$scratch/if" --to 0.2 --backend cpu --quiet || return
   for backend in cpu cuda; do
-    "$program" receive "$scratch/if" -o "$scratch/$backend" --backend $backend --quiet >"$scratch/said" 2>&1 || {
+    navforge receive "$scratch/if" -o "$scratch/$backend" --backend $backend --quiet >"$scratch/said" 2>&1 || {
       cat "$scratch/said"
       grep -q 'cuFFT cannot be opened' "$scratch/said" && return 77
       return 1
@@ -99,7 +99,7 @@ benchmark() {
 
 framework() {
   command -v python3 >/dev/null || { echo "python3 is not installed" && return 77; }
-  PYTHONPATH=$built/python${PYTHONPATH:+:$PYTHONPATH} python3 -P "$here/gpu_frameworks.py" "$1"
+  PYTHONPATH=$built/python${PYTHONPATH:+:$PYTHONPATH} python3 "$here/gpu_frameworks.py" "$1"
 }
 
 sanitize() {
@@ -127,8 +127,19 @@ write_results() {
   } >"$out/gpu-check.md"
 }
 
+# cuFFT comes with the toolkit, and with the wheels of PyTorch and CuPy.
+sites=$(python3 -c 'import site; print(*site.getsitepackages(), sep="\n")' 2>/dev/null)
+while IFS= read -r site; do
+  for library in /usr/local/cuda/lib64/libcufft.so.* "$site"/nvidia/*/lib/libcufft.so.*; do
+    [[ ! -f $library ]] || ln -sf -- "$library" "$scratch/"
+  done
+done <<<"$sites"
+
+# Only navforge gets that path, as a framework must keep its own libraries.
+navforge() { LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$scratch "$program" "$@"; }
+
 export program root built here scratch scale
-export -f selftest same_bytes receive benchmark framework sanitize
+export -f navforge selftest same_bytes receive benchmark framework sanitize
 
 gpus=$(timeout 30 "$program" gpus 2>&1)
 echo "$gpus"

@@ -3,8 +3,8 @@
 #include "navforge/engine/gnss/sky/sky.hpp"
 #include "navforge/engine/sim/channels/filtered_jammer.hpp"
 #include "navforge/engine/sim/world/surroundings.hpp"
-#include "navforge/kernels/core/gaussian.hpp"
 #include "navforge/kernels/synthesis/plan.hpp"
+#include "navforge/kernels/synthesis/thermal_noise.hpp"
 
 namespace navforge::sim {
 namespace {
@@ -21,7 +21,7 @@ double best_output_sigma(kernels::SampleFormat format) {
 
 // The mixer scales the noise by a whole number. Where that is small, the gain moves down to one that it has.
 double gain_for_exact_noise(double gain) {
-  constexpr double kUnits = static_cast<double>(1 << kernels::kFullScaleBits) / kernels::kGaussianOne;
+  constexpr double kUnits = static_cast<double>(1 << kernels::kFullScaleBits) / kernels::kNoiseSigma;
   return gain * kUnits > 1 && gain * kUnits < 500 ? std::floor(gain * kUnits) / kUnits : gain;
 }
 

@@ -9,117 +9,56 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
-#include <cstring>
-
-#include "navforge/kernels/synthesis/cpu/output_simd-inl.hpp"
-#include "navforge/kernels/synthesis/staged_pair.hpp"
+#include "navforge/kernels/synthesis/cpu/staged_pair.hpp"
+#include "navforge/kernels/synthesis/cpu/vectors_simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace navforge::kernels::HWY_NAMESPACE {
 
-#if HWY_TARGET == HWY_EMU128
-
-// Compilers vectorise these plain loops, but not Highway's emulated vectors.
-template <bool kComplex>
-HWY_INLINE void add_emitter(const StagedPair& pair, int e, size_t block, int32_t (&sums)[2][kBlockSamples]) {
-  const auto factor = [e](const auto& factors, size_t i) {
-    return ComplexInt{pair_low(factors.re[i] >> (16 * e)), pair_low(factors.im[i] >> (16 * e))};
-  };
-  // Operands that are held as 16 bits get the widening multiply.
-  int16_t lanes[2][kStripSamples];
-  for (size_t l = 0; l < kStripSamples; ++l) {
-    const ComplexInt lane = product_q15(factor(pair.rotations, block), factor(pair.lane_steps, l));
-    lanes[0][l] = static_cast<int16_t>(lane.re);
-    lanes[1][l] = static_cast<int16_t>(lane.im);
-  }
-  int16_t carrier[2][kBlockSamples];
-  for (uint32_t mirror = 0; mirror < kMirrors; ++mirror) {
-    const ComplexInt strip = factor(pair.strip_steps, mirror);
-    for (size_t l = 0; l < kStripSamples; ++l) {
-      const auto [later, earlier] = mirrored_q15({lanes[0][l], lanes[1][l]}, strip);
-      carrier[0][later_strip(mirror) + l] = static_cast<int16_t>(later.re);
-      carrier[1][later_strip(mirror) + l] = static_cast<int16_t>(later.im);
-      carrier[0][earlier_strip(mirror) + l] = static_cast<int16_t>(earlier.re);
-      carrier[1][earlier_strip(mirror) + l] = static_cast<int16_t>(earlier.im);
-    }
-  }
-  const int16_t* waveform = pair.samples[e] + pair.offsets[e][block];
-  for (int n = 0; n < kBlockSamples; ++n) {
-    sums[0][n] += waveform[n] * carrier[0][n];
-    if constexpr (kComplex) sums[1][n] += waveform[n] * carrier[1][n];
-  }
-}
-
-template <class Value, bool kComplex>
-HWY_INLINE void mix_block(const BlockJob& job, Value* out) {
-  const auto [pairs, block, noise_gain, noise, offset, from_sums, to_sums] = job;
-  int32_t sums[2][kBlockSamples] = {};
-  if (from_sums != nullptr) std::memcpy(sums, from_sums, sizeof(sums));
-  for (int n = 0; n < kBlockSamples && noise_gain != 0; ++n) {
-    sums[0][n] = noise_gain * noise[n];
-    if constexpr (kComplex) sums[1][n] = noise_gain * noise[kBlockSamples + n];
-  }
-  for (const StagedPair& pair : pairs) {
-    for (int e = 0; e < 2; ++e) add_emitter<kComplex>(pair, e, block, sums);
-  }
-  if (to_sums != nullptr) std::memcpy(to_sums, sums, sizeof(sums));
-  for (int n = 0; n < kBlockSamples && to_sums == nullptr; ++n) {
-    *out++ = output_value<Value>(sums[0][n] + offset);
-    if constexpr (kComplex) *out++ = output_value<Value>(sums[1][n] + offset);
-  }
-}
-
-#else
+#if HWY_TARGET != HWY_EMU128
 
 inline constexpr size_t kAccumulators = kLanes == 32 ? 16 : 8;  // half of the registers
 inline constexpr size_t kColumns = kStripSamples / kLanes;      // vectors in a strip
 
-HWY_INLINE V32 pair_products(V16 a, V16 b) {
-  V32 spare = hn::Zero(kD32);
-  const V32 products = hn::ReorderWidenMulAccumulate(kD32, a, b, hn::Zero(kD32), spare);
-  return hn::RearrangeToOddPlusEven(products, spare);
-}
-
-HWY_INLINE void add_pair_products(V32& sum, V16 a, V16 b) {
-#if HWY_TARGET == HWY_AVX3_DL
-  // Highway 1.0.3 checks the CPU for AVX-512 VNNI but does not enable its intrinsics.
-  auto raw = sum.raw;  // GCC would keep a member that is an operand in memory
-  asm("vpdpwssd %2, %1, %0" : "+v"(raw) : "v"(a.raw), "v"(b.raw));
-  sum = {raw};
-#else
-  sum = hn::Add(sum, pair_products(a, b));
-#endif
-}
-
-HWY_INLINE V16 broadcast_pair(int32_t pair) { return hn::BitCast(kD16, hn::Set(kD32, pair)); }
+inline constexpr size_t kLineBytes = 64;
 
 struct Phasors {
   V16 re;
   V16 im;
 };
 
-// A StagedPair in one block, close together for the inner loop.
-struct PairInBlock {
-  Phasors lanes[kColumns][2];  // with the rotation; the lower and upper half of each column
+/// A StagedPair in one block, close together for the inner loop.
+struct alignas(64) PairInBlock {
+  StagedPair::Factors<kStripSamples> turned;  // its steps, times the block's rotation
   StagedPair::Factors<kMirrors> strip_steps;
-  const int16_t* waveforms[2];
-  const int16_t* upcoming[2];
+  const std::byte* waveforms[2];
+  const std::byte* upcoming[2];
+  const int8_t* window_tables[2];
 };
 
+template <size_t kHold>
 HWY_INLINE void enter_block(const StagedPair& pair, size_t block, PairInBlock& out) {
+  constexpr size_t kSteps = (kHold >= kShortestLongHold ? kBlockSamples : kStripSamples) / kHold;
   const V16 re = broadcast_pair(pair.rotations.re[block]);
   const V16 im = broadcast_pair(pair.rotations.im[block]);
   HWY_UNROLL(8)
-  for (size_t i = 0; i < 2 * kColumns; ++i) {
-    const V16 step_re = hn::BitCast(kD16, hn::Load(kD32, pair.lane_steps.re + i * kLanes / 2));
-    const V16 step_im = hn::BitCast(kD16, hn::Load(kD32, pair.lane_steps.im + i * kLanes / 2));
-    out.lanes[i / 2][i % 2] = {hn::Sub(hn::MulFixedPoint15(re, step_re), hn::MulFixedPoint15(im, step_im)),
-                               hn::Add(hn::MulFixedPoint15(im, step_re), hn::MulFixedPoint15(re, step_im))};
+  for (size_t i = 0; i < kSteps; i += kLanes / 2) {
+    const V16 step_re = hn::BitCast(kD16, hn::Load(kD32, pair.steps.re + i));
+    const V16 step_im = hn::BitCast(kD16, hn::Load(kD32, pair.steps.im + i));
+    hn::Store(hn::BitCast(kD32, hn::Sub(hn::MulFixedPoint15(re, step_re), hn::MulFixedPoint15(im, step_im))),
+              kD32, out.turned.re + i);
+    hn::Store(hn::BitCast(kD32, hn::Add(hn::MulFixedPoint15(im, step_re), hn::MulFixedPoint15(re, step_im))),
+              kD32, out.turned.im + i);
   }
-  out.strip_steps = pair.strip_steps;
+  if constexpr (kHold < kShortestLongHold) out.strip_steps = pair.strip_steps;
+}
+
+HWY_INLINE void find_waveforms(const StagedPair& pair, size_t block, PairInBlock& out) {
   for (int e = 0; e < 2; ++e) {
     out.waveforms[e] = pair.samples[e] + pair.offsets[e][block];
     out.upcoming[e] = pair.samples[e] + pair.offsets[e][std::min<size_t>(block + 1, kSegmentBlocks - 1)];
+    out.window_tables[e] = pair.window_tables[e];
+    hwy::Prefetch(out.upcoming[e]);
   }
 }
 
@@ -128,105 +67,191 @@ struct ComplexSums {
   Sums q;
 };
 
-// One column of a mirror.
-struct MirrorSums {
-  ComplexSums later;
-  ComplexSums earlier;
+/// The same column of a mirror's later strip and of its earlier one.
+template <class Value>
+struct Sides {
+  Value later;
+  Value earlier;
 };
 
-// mirrored_q15() and accumulate().
-template <bool kComplex>
-HWY_INLINE void add_half(V32 Sums::* half, const Phasors& lanes, const Phasors& strip, V16 later, V16 earlier,
-                         MirrorSums& sums) {
-  const V16 even_re = hn::MulFixedPoint15(lanes.re, strip.re);
-  const V16 odd_re = hn::MulFixedPoint15(lanes.im, strip.im);
-  add_pair_products(sums.later.i.*half, later, hn::Sub(even_re, odd_re));
-  add_pair_products(sums.earlier.i.*half, earlier, hn::Add(even_re, odd_re));
-  if constexpr (kComplex) {
-    const V16 even_im = hn::MulFixedPoint15(lanes.im, strip.re);
-    const V16 odd_im = hn::MulFixedPoint15(lanes.re, strip.im);
-    add_pair_products(sums.later.q.*half, later, hn::Add(even_im, odd_im));
-    add_pair_products(sums.earlier.q.*half, earlier, hn::Sub(even_im, odd_im));
+// The weights of the vector that starts at a sample.
+template <size_t kHold>
+HWY_INLINE V16 long_held(const int32_t* weights, size_t sample) {
+  if constexpr (kHold >= kLanes) {
+    return broadcast_pair(weights[sample / kHold]);
+  } else {
+    static constexpr auto kIndices = [] {
+      std::array<uint8_t, 2 * kLanes> indices{};
+      for (size_t i = 0; i < indices.size(); ++i)
+        indices[i] = static_cast<uint8_t>(i / (2 * kHold) * 4 + i % 4);
+      return indices;
+    }();
+    const V8 nearest = hn::LoadDup128(kD8, reinterpret_cast<const uint8_t*>(weights + sample / kHold));
+    return hn::BitCast(kD16, hn::TableLookupBytes(nearest, hn::LoadU(kD8, kIndices.data())));
   }
 }
 
-template <bool kComplex>
-HWY_INLINE void add_pair(const PairInBlock& pair, size_t column, size_t mirror, MirrorSums& sums) {
-  const auto load = [&](int e, size_t strip) HWY_ATTR {
-    auto raw = hn::LoadU(kD16, pair.waveforms[e] + strip + column * kLanes).raw;
-#if HWY_TARGET <= HWY_AVX3
-    asm("" : "+v"(raw));  // or GCC loads it twice, and each such load spans two cache lines
-#endif
-    return V16{raw};
-  };
-  const V16 later[2] = {load(0, later_strip(mirror)), load(1, later_strip(mirror))};
-  const V16 earlier[2] = {load(0, earlier_strip(mirror)), load(1, earlier_strip(mirror))};
+HWY_INLINE void add_both(Sums& sums, const PairedSamples& samples, V16 weights) {
+  add_pair_products(sums.even, samples.even, weights);
+  add_pair_products(sums.odd, samples.odd, weights);
+}
+
+template <size_t kHold, bool kComplex>
+HWY_INLINE void add_long_held(const PairInBlock& pair, size_t sample, const PairedSamples& samples,
+                              ComplexSums& sums) {
+  add_both(sums.i, samples, long_held<kHold>(pair.turned.re, sample));
+  if constexpr (kComplex) add_both(sums.q, samples, long_held<kHold>(pair.turned.im, sample));
+}
+
+// mirrored_q15() and accumulate().
+template <size_t kHold, bool kComplex>
+HWY_INLINE void add_mirrored(const PairInBlock& pair, size_t column, size_t mirror,
+                             const Sides<PairedSamples>& samples, Sides<ComplexSums>& sums) {
   const Phasors strip = {broadcast_pair(pair.strip_steps.re[mirror]),
                          broadcast_pair(pair.strip_steps.im[mirror])};
-  V16 halves[4] = {
-      hn::InterleaveLower(kD16, later[0], later[1]), hn::InterleaveLower(kD16, earlier[0], earlier[1]),
-      hn::InterleaveUpper(kD16, later[0], later[1]), hn::InterleaveUpper(kD16, earlier[0], earlier[1])};
-#if HWY_TARGET == HWY_AVX2
-  // Otherwise GCC interleaves the upper halves late, and spills three of the sums to keep their sources.
-  asm("" : "+x"(halves[0].raw), "+x"(halves[1].raw), "+x"(halves[2].raw), "+x"(halves[3].raw));
-#endif
-  add_half<kComplex>(&Sums::lower, pair.lanes[column][0], strip, halves[0], halves[1], sums);
-  add_half<kComplex>(&Sums::upper, pair.lanes[column][1], strip, halves[2], halves[3], sums);
-}
-
-// Value `n` of the block's I values and then its Q values.
-HWY_INLINE Sums first_sums(const BlockJob& job, size_t n) {
-  if (job.from_sums != nullptr) return load_sums(job.from_sums + n);
-  if (job.noise_gain == 0) return {hn::Set(kD32, job.offset), hn::Set(kD32, job.offset)};
-  // The offset rides along as a second product.
-  constexpr int kUnit = 1 << 11;
-  const V16 noise = hn::Load(kD16, job.noise + n);
-  const V16 gains = broadcast_pair(pack_pair(job.noise_gain, job.offset / kUnit));
-  return {pair_products(hn::InterleaveLower(kD16, noise, hn::Set(kD16, kUnit)), gains),
-          pair_products(hn::InterleaveUpper(kD16, noise, hn::Set(kD16, kUnit)), gains)};
-}
-
-// The sums of a tile of samples stay in registers from the noise, across all pairs, to the store.
-template <class Value, bool kComplex>
-HWY_INLINE void mix_block(const BlockJob& job, Value* out) {
-  constexpr size_t kComponents = kComplex ? 2 : 1;
-  constexpr size_t kTileMirrors = kAccumulators / 4 / kComponents;
-  constexpr size_t kTileSamples = 2 * kTileMirrors * kLanes;
-  PairInBlock storage[kMostPairsInGroup];
-  const std::span<PairInBlock> pairs(storage, job.pairs.size());
-  for (size_t p = 0; p < pairs.size(); ++p) enter_block(job.pairs[p], job.block, pairs[p]);
-
-  const auto start = [&](size_t n) HWY_ATTR {
-    return ComplexSums{first_sums(job, n), first_sums(job, kComplex ? kBlockSamples + n : n)};
-  };
-  const auto finish = [&](const ComplexSums& sums, size_t n) HWY_ATTR {
-    if (job.to_sums == nullptr) return store<kComplex>(sums.i, sums.q, out + n * kComponents);
-    store_sums(sums.i, job.to_sums + n);
-    if constexpr (kComplex) store_sums(sums.q, job.to_sums + kBlockSamples + n);
-  };
-  for (size_t tile = 0; tile < kBlockSamples / kTileSamples; ++tile) {
-    const size_t column = tile % kColumns;
-    const size_t first_mirror = tile / kColumns * kTileMirrors;
-    MirrorSums sums[kTileMirrors];
-    HWY_UNROLL(4)
-    for (size_t m = 0; m < kTileMirrors; ++m) {
-      sums[m] = {start(later_strip(first_mirror + m) + column * kLanes),
-                 start(earlier_strip(first_mirror + m) + column * kLanes)};
+  HWY_UNROLL(2)
+  for (size_t parity = 0; parity < 2 / kHold; ++parity) {
+    const auto add = [&](Sums& to, const PairedSamples& from, V16 weights) HWY_ATTR {
+      if (kHold == 2 || parity == 0) add_pair_products(to.even, from.even, weights);
+      if (kHold == 2 || parity == 1) add_pair_products(to.odd, from.odd, weights);
+    };
+    const size_t first = (parity * kStripSamples + column * kLanes) / 2;
+    const Phasors lanes = {hn::BitCast(kD16, hn::Load(kD32, pair.turned.re + first)),
+                           hn::BitCast(kD16, hn::Load(kD32, pair.turned.im + first))};
+    const V16 common_re = hn::MulFixedPoint15(lanes.re, strip.re);
+    const V16 opposed_re = hn::MulFixedPoint15(lanes.im, strip.im);
+    add(sums.later.i, samples.later, hn::Sub(common_re, opposed_re));
+    add(sums.earlier.i, samples.earlier, hn::Add(common_re, opposed_re));
+    if constexpr (kComplex) {
+      const V16 common_im = hn::MulFixedPoint15(lanes.im, strip.re);
+      const V16 opposed_im = hn::MulFixedPoint15(lanes.re, strip.im);
+      add(sums.later.q, samples.later, hn::Add(common_im, opposed_im));
+      add(sums.earlier.q, samples.earlier, hn::Sub(common_im, opposed_im));
     }
-    for (const PairInBlock& pair : pairs) {
-      // The dither hops between rows, which the hardware's prefetcher cannot follow.
-      HWY_UNROLL(8)
-      for (size_t n = 0; n < kTileSamples; n += 32) {
-        hwy::Prefetch(pair.upcoming[0] + tile * kTileSamples + n);
-        hwy::Prefetch(pair.upcoming[1] + tile * kTileSamples + n);
+  }
+}
+
+/// As many samples of a block as have their sums in registers: one column of a few mirrors.
+template <size_t kHold, bool kComplex>
+class Tile {
+ public:
+  static constexpr size_t kTileMirrors = kAccumulators / (kComplex ? 8 : 4);
+  static constexpr size_t kSamples = 2 * kTileMirrors * kLanes;
+
+  HWY_INLINE Tile(size_t number, int32_t start)
+      : number_(number), column_(number % kColumns), first_mirror_(number / kColumns * kTileMirrors) {
+    const Sums all = {hn::Set(kD32, start), hn::Set(kD32, start)};
+    HWY_UNROLL(4)
+    for (Sides<ComplexSums>& sums : sums_) sums = {{all, all}, {all, all}};
+  }
+
+  template <Source kSource>
+  HWY_INLINE void add(const PairInBlock& pair) {
+    // The dither hops between rows, which the hardware's prefetcher cannot follow. The tiles share out all
+    // but the first line of both waveforms' next block.
+    constexpr size_t kLines = 2 * kBlockSamples / kLineBytes;
+    constexpr size_t kTiles = kBlockSamples / kSamples;
+    HWY_UNROLL(4)
+    for (size_t i = 0; kSource == kBlockRuns && i < hwy::DivCeil(kLines, kTiles); ++i) {
+      const size_t line = number_ * kLines / kTiles + i;
+      hwy::Prefetch(pair.upcoming[line % 2] + (line / 2 + 1) * kLineBytes);
+    }
+    const auto samples_at = [&](int e, size_t n) {
+      if constexpr (kSource == kStripRuns) {
+        return pair.window_tables[e] +
+               reinterpret_cast<const uint32_t*>(pair.waveforms[e])[n / kStripSamples] + column_ * kLanes;
+      } else {
+        return reinterpret_cast<const std::conditional_t<kSource == kRendered, int16_t, int8_t>*>(
+                   pair.waveforms[e]) +
+               n;
       }
-      HWY_UNROLL(4)
-      for (size_t m = 0; m < kTileMirrors; ++m) add_pair<kComplex>(pair, column, first_mirror + m, sums[m]);
-    }
+    };
+    const auto load = [&](size_t n) HWY_ATTR { return load_paired(samples_at(0, n), samples_at(1, n)); };
     HWY_UNROLL(4)
     for (size_t m = 0; m < kTileMirrors; ++m) {
-      finish(sums[m].later, later_strip(first_mirror + m) + column * kLanes);
-      finish(sums[m].earlier, earlier_strip(first_mirror + m) + column * kLanes);
+      const Sides<size_t> at = firsts(m);
+      if constexpr (kHold >= kShortestLongHold) {
+        add_long_held<kHold, kComplex>(pair, at.later, load(at.later), sums_[m].later);
+        add_long_held<kHold, kComplex>(pair, at.earlier, load(at.earlier), sums_[m].earlier);
+      } else {
+        add_mirrored<kHold, kComplex>(pair, column_, first_mirror_ + m, {load(at.later), load(at.earlier)},
+                                      sums_[m]);
+      }
+    }
+  }
+
+  HWY_INLINE void add_shifted_to(BlockSums& totals, int shift, bool replaces) const {
+    const auto put = [&](Sums sums, size_t n) HWY_ATTR {
+      sums = {hn::ShiftRightSame(sums.even, shift), hn::ShiftRightSame(sums.odd, shift)};
+      if (!replaces) {
+        const Sums before = load_sums(totals.values + n);
+        sums = {hn::Add(sums.even, before.even), hn::Add(sums.odd, before.odd)};
+      }
+      store_sums(sums, totals.values + n);
+    };
+    HWY_UNROLL(4)
+    for (size_t m = 0; m < kTileMirrors; ++m) {
+      put(sums_[m].later.i, firsts(m).later);
+      put(sums_[m].earlier.i, firsts(m).earlier);
+      if constexpr (kComplex) put(sums_[m].later.q, kBlockSamples + firsts(m).later);
+      if constexpr (kComplex) put(sums_[m].earlier.q, kBlockSamples + firsts(m).earlier);
+    }
+  }
+
+  /// baseband_value() of I and Q are a pair of waveforms. The sums have started from its rounding.
+  HWY_INLINE void rotate(const PairInBlock& rotation) {
+    const auto paired = [](V32 i, V32 q) HWY_ATTR {
+      const V32 low = hn::And(hn::ShiftRight<kRotatedShift>(i), hn::Set(kD32, 0xFFFF));
+      return hn::BitCast(kD16, hn::OrAnd(low, hn::ShiftLeft<16 - kRotatedShift>(q), hn::Set(kD32, -0x10000)));
+    };
+    const Sums zero = {hn::Zero(kD32), hn::Zero(kD32)};
+    HWY_UNROLL(4)
+    for (size_t m = 0; m < kTileMirrors; ++m) {
+      const auto& [later, earlier] = sums_[m];
+      const Sides<PairedSamples> samples = {
+          {paired(later.i.even, later.q.even), paired(later.i.odd, later.q.odd)},
+          {paired(earlier.i.even, earlier.q.even), paired(earlier.i.odd, earlier.q.odd)}};
+      sums_[m] = {{zero, zero}, {zero, zero}};
+      add_mirrored<1, kComplex>(rotation, column_, first_mirror_ + m, samples, sums_[m]);
+    }
+  }
+
+ private:
+  HWY_INLINE Sides<size_t> firsts(size_t m) const {
+    return {later_strip(first_mirror_ + m) + column_ * kLanes,
+            earlier_strip(first_mirror_ + m) + column_ * kLanes};
+  }
+
+  size_t number_;
+  size_t column_;
+  size_t first_mirror_;
+  Sides<ComplexSums> sums_[kTileMirrors];
+};
+
+/// A rotated bundle must be mixed as complex.
+template <size_t kHold, bool kComplex>
+HWY_NOINLINE void mix_bundle(const BundleJob& job) {
+  using BundleTile = Tile<kHold, kComplex>;
+  const Bundle bundle = job.bundle;
+  const Slots slots(bundle);
+  PairInBlock pairs[kMostSlots / 2];
+  const std::span periodic(pairs, slots.first_windowed / 2);
+  const std::span windowed(pairs + slots.first_windowed / 2, pairs + slots.first_rendered / 2);
+  const std::span rendered(pairs + slots.first_rendered / 2, pairs + slots.first_rotation / 2);
+  PairInBlock& rotation = pairs[slots.first_rotation / 2];
+  for (size_t i = 0; i < kRunBlocks; ++i) {
+    for (size_t p = 0; p < slots.first_rotation / 2; ++p) {
+      enter_block<kHold>(job.pairs[p], job.first_block + i, pairs[p]);
+      find_waveforms(job.pairs[p], job.first_block + i, pairs[p]);
+    }
+    if (bundle.is_rotated) enter_block<1>(job.pairs[slots.first_rotation / 2], job.first_block + i, rotation);
+    for (size_t number = 0; number < kBlockSamples / BundleTile::kSamples; ++number) {
+      BundleTile tile(number, bundle.is_rotated ? 1 << (kRotatedShift - 1) : 0);
+      for (const PairInBlock& pair : periodic) tile.template add<kBlockRuns>(pair);
+      for (const PairInBlock& pair : windowed) tile.template add<kStripRuns>(pair);
+      for (const PairInBlock& pair : rendered) tile.template add<kRendered>(pair);
+      if (kComplex && bundle.is_rotated) tile.rotate(rotation);
+      tile.add_shifted_to(job.sums[i], bundle.is_rotated ? 0 : static_cast<int>(bundle.shift), job.is_first);
     }
   }
 }

@@ -4,9 +4,11 @@
 // Highway's other headers must follow that one.
 #include <hwy/highway.h>
 
-#include "navforge/kernels/core/gaussian_simd-inl.hpp"
 #include "navforge/kernels/core/simd_dispatch.hpp"
 #include "navforge/kernels/synthesis/cpu/block_simd-inl.hpp"
+#include "navforge/kernels/synthesis/cpu/noise_simd-inl.hpp"
+#include "navforge/kernels/synthesis/cpu/output_simd-inl.hpp"
+#include "navforge/kernels/synthesis/cpu/plain_simd-inl.hpp"
 #include "navforge/kernels/synthesis/cpu/render_simd-inl.hpp"
 #include "navforge/kernels/synthesis/cpu/stage_simd-inl.hpp"
 #include "navforge/kernels/synthesis/synthesizer.hpp"
@@ -15,73 +17,82 @@ HWY_BEFORE_NAMESPACE();
 namespace navforge::kernels::HWY_NAMESPACE {
 namespace {
 
-size_t pair_count(size_t emitters) { return hwy::DivCeil(emitters, size_t{2}); }
+template <bool kComplex>
+void mix_with_its_hold(const BundleJob& job) {
+  switch (job.bundle.hold) {
+    case 1:
+      return mix_bundle<1, kComplex>(job);
+    case 2:
+      return mix_bundle<2, kComplex>(job);
+    case 8:
+      return mix_bundle<8, kComplex>(job);
+    case 16:
+      return mix_bundle<16, kComplex>(job);
+    default:
+      return mix_bundle<32, kComplex>(job);
+  }
+}
 
-size_t group_size_for(size_t pairs) {
-  return pairs == 0 ? 1 : hwy::DivCeil(pairs, hwy::DivCeil(pairs, kMostPairsInGroup));
+void mix_run(const Plan& plan, size_t segment, size_t first_block, bool is_complex, const MixScratch& scratch,
+             BlockSums* sums) {
+  const std::span<const Bundle> bundles = plan.bundles_of(segment);
+  if (bundles.empty()) std::fill_n(sums, kRunBlocks, BlockSums{});
+  const StagedPair* pairs = scratch.staged;
+  for (const Bundle& bundle : bundles) {
+    RenderedRun* rendered = scratch.rendered;
+    RunWindows* windows = scratch.windows;
+    for (const Emitter& emitter : plan.emitters_of(bundle).subspan(bundle.counts[kBlockRuns])) {
+      if (emitter.kind == Emitter::kWindowed) {
+        place_windows(emitter, plan.patterns().data(), first_block * kBlockSamples / kStripSamples,
+                      *windows++);
+      } else {
+        render_run(emitter, plan.patterns().data(), static_cast<int32_t>(first_block * kBlockSamples),
+                   kRunBlocks * kBlockSamples, rendered++->samples);
+      }
+    }
+    const BundleJob job = {bundle, pairs, first_block, sums, &bundle == bundles.data()};
+    is_complex || bundle.is_rotated ? mix_with_its_hold<true>(job) : mix_with_its_hold<false>(job);
+    pairs += Slots(bundle).end / 2;
+  }
 }
 
 template <class Value, bool kComplex>
-HWY_NOINLINE void mix_blocks(const FrontEnd& front_end, const Plan& plan, size_t i, const MixScratch& scratch,
-                             std::byte* out) {
-  const int64_t segment = plan.first_segment() + static_cast<int64_t>(i);
-  const std::span<const Emitter> planned = plan.emitters_of(i);
-  constexpr size_t kRun = RenderedRun::kBlocks;
+HWY_NOINLINE void output_run(SampleFormat format, const BlockSums* sums, const BlockNoise* noise,
+                             int32_t noise_gain, std::byte* out) {
   constexpr size_t kBlockValues = kComplex ? 2 * kBlockSamples : kBlockSamples;
-  constexpr size_t kNoiseValues = 2048;
-  const SampleFormat format = front_end.format;
-  const size_t pairs = pair_count(planned.size());
-  const size_t group_size = group_size_for(pairs);
-  HWY_ALIGN int16_t noise[kNoiseValues];
-  HWY_ALIGN int32_t sums[kRun][2 * kBlockSamples];
   HWY_ALIGN Value unpacked[kBlockValues];
-  for (size_t run = 0; run < kSegmentBlocks; run += kRun) {
-    for (size_t first = 0; first == 0 || first < pairs; first += group_size) {
-      const size_t end = std::min(first + group_size, pairs);
-      for (size_t e = 2 * first; e < std::min(2 * end, planned.size()); ++e) {
-        if (planned[e].kind == Emitter::kPeriodic) continue;
-        render_run(planned[e], plan.patterns().data(), static_cast<int32_t>(run * kBlockSamples),
-                   kRun * kBlockSamples, scratch.rendered[e - 2 * first].samples);
-      }
-      const bool is_last = end == pairs;
-      const int32_t noise_gain = first == 0 ? plan.noise_gains()[i] : 0;
-      for (size_t block = run; block < run + kRun; ++block) {
-        const size_t noise_used = block * kBlockValues % kNoiseValues;
-        if (noise_gain != 0 && noise_used == 0) {
-          const int64_t absolute_block = segment * kSegmentBlocks + static_cast<int64_t>(block);
-          fill_gaussians_q12(front_end.noise, first_noise_draw(format, absolute_block, 0), kNoiseValues,
-                             noise);
-        }
-        std::byte* bytes = out + block * format.bytes(kBlockSamples);
-        mix_block<Value, kComplex>({{scratch.staged + first, end - first},
-                                    block,
-                                    noise_gain,
-                                    noise + noise_used,
-                                    rounding_offset<Value>(format),
-                                    first == 0 ? nullptr : sums[block - run],
-                                    is_last ? nullptr : sums[block - run]},
-                                   format.packed() ? unpacked : reinterpret_cast<Value*>(bytes));
-        if constexpr (std::is_same_v<Value, int8_t>) {
-          if (is_last) pack<kBlockValues>(format.type, unpacked, reinterpret_cast<uint8_t*>(bytes));
-        }
-      }
+  for (size_t i = 0; i < kRunBlocks; ++i, out += format.bytes(kBlockSamples)) {
+    output_block<Value, kComplex>({sums[i], noise[i], noise_gain, rounding_offset<Value>(format)},
+                                  format.packed() ? unpacked : reinterpret_cast<Value*>(out));
+    if constexpr (std::is_same_v<Value, int8_t>) {
+      auto* const bytes = reinterpret_cast<uint8_t*>(out);
+      if (format.type == ValueType::kInt4) pack_as<ValueType::kInt4, kBlockValues>(unpacked, bytes);
+      if (format.type == ValueType::kInt2) pack_as<ValueType::kInt2, kBlockValues>(unpacked, bytes);
+      if (format.type == ValueType::kInt1) pack_as<ValueType::kInt1, kBlockValues>(unpacked, bytes);
     }
   }
 }
 
 void mix_segment(const FrontEnd& front_end, const Plan& plan, size_t segment, const MixScratch& scratch,
                  std::byte* out) {
-  const std::span<const Emitter> emitters = plan.emitters_of(segment);
-  const size_t group_size = group_size_for(pair_count(emitters.size()));
-  // An odd one out is paired with whatever its neighbour's run holds, at no amplitude.
-  static constexpr Emitter kSilent = {.kind = Emitter::kSweep};
-  for (size_t e = 0; e < emitters.size(); e += 2) {
-    stage_pair(emitters[e], e + 1 < emitters.size() ? emitters[e + 1] : kSilent,
-               scratch.rendered + e % (2 * group_size), scratch.staged[e / 2]);
+  StagedPair* staged = scratch.staged;
+  for (const Bundle& bundle : plan.bundles_of(segment)) {
+    for (uint32_t slot = 0; slot < Slots(bundle).end; slot += 2)
+      stage_pair(bundle, plan.emitters().data(), slot, scratch, *staged++);
   }
-  with_format(front_end.format, [&]<class Value, bool kComplex>(Value, std::bool_constant<kComplex>) {
-    mix_blocks<Value, kComplex>(front_end, plan, segment, scratch, out);
-  });
+  const SampleFormat format = front_end.format;
+  const int32_t noise_gain = plan.segments()[segment].noise_gain;
+  BlockSums sums[kRunBlocks] = {};
+  BlockNoise noise[kRunBlocks] = {};
+  for (size_t block = 0; block < kSegmentBlocks; block += kRunBlocks) {
+    mix_run(plan, segment, block, format.complex, scratch, sums);
+    if (noise_gain != 0)
+      draw_noise(front_end.noise, format.components(),
+                 (plan.first_segment() + segment) * kSegmentBlocks + block, noise);
+    with_format(format, [&]<class Value, bool kComplex>(Value, std::bool_constant<kComplex>) {
+      output_run<Value, kComplex>(format, sums, noise, noise_gain, out + format.bytes(block * kBlockSamples));
+    });
+  }
 }
 
 }  // namespace
@@ -100,15 +111,20 @@ class SimdSynthesizer final : public HostSynthesizer {
 
  private:
   void make_segment(const FrontEnd& front_end, const Plan& plan, size_t segment, std::byte* out) override {
-    staged_.resize(std::max(staged_.size(), (plan.emitters_of(segment).size() + 1) / 2));
-    rendered_.resize(2 * std::min(staged_.size(), kMostPairsInGroup));
+    size_t pairs = 0;
+    for (const Bundle& bundle : plan.bundles_of(segment)) {
+      pairs += Slots(bundle).end / 2;
+      rendered_.resize(std::max<size_t>(rendered_.size(), bundle.counts[kRendered]));
+    }
+    staged_.resize(std::max(staged_.size(), pairs));
     HWY_DISPATCH_TABLE(mix_segment)
-    [dispatch_index_](front_end, plan, segment, {staged_.data(), rendered_.data()}, out);
+    [dispatch_index_](front_end, plan, segment, {staged_.data(), rendered_.data(), windows_.data()}, out);
   }
 
   size_t dispatch_index_;
   std::vector<StagedPair> staged_;
   std::vector<RenderedRun> rendered_;
+  std::array<RunWindows, kMostInBundle> windows_;
 };
 
 }  // namespace

@@ -8,41 +8,26 @@
 
 #include <hwy/highway.h>
 
-#include "navforge/kernels/synthesis/arithmetic.hpp"
+#include <algorithm>
+
+#include "navforge/kernels/synthesis/cpu/staged_pair.hpp"
+#include "navforge/kernels/synthesis/cpu/vectors_simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace navforge::kernels::HWY_NAMESPACE {
 
 #if HWY_TARGET != HWY_EMU128
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-inline constexpr hn::ScalableTag<int16_t> kD16;
-inline constexpr hn::ScalableTag<int32_t> kD32;
-using V16 = hn::Vec<hn::ScalableTag<int16_t> >;
-using V32 = hn::Vec<hn::ScalableTag<int32_t> >;
-inline constexpr size_t kLanes = hn::MaxLanes(kD16);
-
-// One component of kLanes samples. Of every eight, `lower` has the first four and `upper` the rest.
-struct Sums {
-  V32 lower;
-  V32 upper;
-};
-
-HWY_INLINE Sums load_sums(const int32_t* from) {
-  return {hn::Load(kD32, from), hn::Load(kD32, from + kLanes / 2)};
-}
-
-HWY_INLINE void store_sums(Sums sums, int32_t* to) {
-  hn::Store(sums.lower, kD32, to);
-  hn::Store(sums.upper, kD32, to + kLanes / 2);
-}
-
-// The saturating pack also works on eights, so it puts the samples back in order.
+// Saturates. Of every eight, the four even samples come first.
 template <class Value>
 HWY_INLINE V16 narrow(Sums sums) {
-  return hn::ReorderDemote2To(kD16, hn::ShiftRight<kOutputShift<Value> >(sums.lower),
-                              hn::ShiftRight<kOutputShift<Value> >(sums.upper));
+  return hn::ReorderDemote2To(kD16, hn::ShiftRight<kOutputShift<Value> >(sums.even),
+                              hn::ShiftRight<kOutputShift<Value> >(sums.odd));
+}
+
+HWY_INLINE V16 in_order(V16 narrowed) {
+  HWY_ALIGN static constexpr uint8_t kOrder[16] = {0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15};
+  return shuffled(narrowed, kOrder);
 }
 
 template <bool kComplex>
@@ -51,67 +36,90 @@ HWY_INLINE void store(Sums i, Sums q, int8_t* out) {
     // Saturating to 16 bits saturates the high byte too.
     const hn::ScalableTag<uint16_t> du;
     const V16 low = hn::BitCast(kD16, hn::ShiftRight<8>(hn::BitCast(du, narrow<int16_t>(i))));
-    const V16 pairs = hn::Or(low, hn::And(narrow<int16_t>(q), hn::Set(kD16, -256)));
     const hn::ScalableTag<int8_t> d8;
-    hn::StoreU(hn::BitCast(d8, pairs), d8, out);
+    hn::StoreU(hn::BitCast(d8, in_order(hn::OrAnd(low, narrow<int16_t>(q), hn::Set(kD16, -256)))), d8, out);
   } else {
     const hn::Rebind<int8_t, hn::ScalableTag<int16_t> > d8;
-    hn::StoreU(hn::DemoteTo(d8, narrow<int8_t>(i)), d8, out);
+    hn::StoreU(hn::DemoteTo(d8, in_order(narrow<int8_t>(i))), d8, out);
   }
 }
 
 template <bool kComplex>
 HWY_INLINE void store(Sums i, Sums q, int16_t* out) {
   if constexpr (kComplex) {
-    hn::StoreInterleaved2(narrow<int16_t>(i), narrow<int16_t>(q), kD16, out);
+    hn::StoreInterleaved2(in_order(narrow<int16_t>(i)), in_order(narrow<int16_t>(q)), kD16, out);
   } else {
-    hn::StoreU(narrow<int16_t>(i), kD16, out);
+    hn::StoreU(in_order(narrow<int16_t>(i)), kD16, out);
   }
 }
 
 template <bool kComplex>
 HWY_INLINE void store(Sums i, Sums q, float* out) {
   const hn::ScalableTag<float> df;
-  const hn::Full128<float> d4;
-  const auto spill = [&](Sums sums, float* values) HWY_ATTR {
-    hn::Store(hn::Mul(hn::ConvertTo(df, sums.lower), hn::Set(df, kFloatPerUnit)), df, values);
-    hn::Store(hn::Mul(hn::ConvertTo(df, sums.upper), hn::Set(df, kFloatPerUnit)), df, values + kLanes / 2);
+  const auto scaled = [&](V32 sums)
+                          HWY_ATTR { return hn::Mul(hn::ConvertTo(df, sums), hn::Set(df, kFloatPerUnit)); };
+  if constexpr (kComplex) {
+    hn::StoreInterleaved4(scaled(i.even), scaled(q.even), scaled(i.odd), scaled(q.odd), df, out);
+  } else {
+    hn::StoreInterleaved2(scaled(i.even), scaled(i.odd), df, out);
+  }
+}
+
+// The noise's last step and its gain are one multiply-add.
+template <class Value, bool kComplex, bool kNoise>
+HWY_INLINE void output_vectors(const BlockParts& parts, Value* HWY_RESTRICT out) {
+  const int32_t* const sums = parts.sums.values;
+  const int16_t* const noise = parts.noise.halves;
+  const V32 offset = hn::Set(kD32, parts.offset);
+  const V16 even_gains = broadcast_pair(pack_pair(parts.noise_gain, parts.noise_gain));
+  const V16 odd_gains = broadcast_pair(pack_pair(parts.noise_gain, -parts.noise_gain));
+  const auto total = [&](size_t n) HWY_ATTR {
+    Sums found = load_sums(sums + n);
+    found = {hn::Add(found.even, offset), hn::Add(found.odd, offset)};
+    if constexpr (kNoise) {
+      add_pair_products(found.even, hn::Load(kD16, noise + n), even_gains);
+      add_pair_products(found.odd, hn::Load(kD16, noise + n), odd_gains);
+    }
+    return found;
   };
-  HWY_ALIGN float i_values[kLanes];
-  HWY_ALIGN float q_values[kLanes];
-  spill(i, i_values);
-  if constexpr (kComplex) spill(q, q_values);
-  HWY_UNROLL(8)
-  for (size_t n = 0; n < kLanes; n += 4) {
-    const size_t from = n / 8 * 4 + n / 4 % 2 * kLanes / 2;
-    if constexpr (kComplex) {
-      hn::StoreInterleaved2(hn::Load(d4, i_values + from), hn::Load(d4, q_values + from), d4, out + 2 * n);
+  for (size_t n = 0; n < kBlockSamples; n += kLanes)
+    store<kComplex>(total(n), total(kComplex ? kBlockSamples + n : n), out + n * (kComplex ? 2 : 1));
+}
+
+template <class Value, bool kComplex>
+HWY_INLINE void output_block(const BlockParts& parts, Value* out) {
+  parts.noise_gain != 0 ? output_vectors<Value, kComplex, true>(parts, out)
+                        : output_vectors<Value, kComplex, false>(parts, out);
+}
+
+// packed_field(), and multiply-adds that gather the fields.
+template <ValueType kType, size_t kCount>
+HWY_INLINE void pack_as(const int8_t* values, uint8_t* out) {
+  constexpr int kBits = static_cast<int>(kType);
+  constexpr int kShift = SampleFormat{.type = kType}.packed_shift();
+  constexpr int kLimit = 1 << (kBits - 1 + kShift);
+  const hn::ScalableTag<int8_t> d8;
+  for (size_t i = 0; i < kCount; i += 2 * kLanes, out += kLanes * kBits / 4) {
+    const auto all = hn::Load(d8, values + i);
+    const auto clamped = hn::BitCast(kD16, hn::Clamp(all, hn::Set(d8, -kLimit), hn::Set(d8, kLimit - 1)));
+    const V8 fields =
+        hn::And(hn::BitCast(kD8, hn::ShiftRight<kShift>(clamped)), hn::Set(kD8, (1 << kBits) - 1));
+    if constexpr (kBits == 4) {
+      const hn::Rebind<uint8_t, hn::ScalableTag<int16_t> > bytes;
+      hn::StoreU(hn::DemoteTo(bytes, weighted_bytes(fields, 1, 16)), bytes, out);
+    } else if constexpr (kBits == 2) {
+      const hn::Rebind<uint8_t, hn::ScalableTag<int32_t> > bytes;
+      V32 fours = hn::Zero(kD32);
+      add_pair_products(fours, weighted_bytes(fields, 1, 4), broadcast_pair(pack_pair(1, 16)));
+      hn::StoreU(hn::U8FromU32(hn::BitCast(hn::ScalableTag<uint32_t>(), fours)), bytes, out);
     } else {
-      hn::StoreU(hn::Load(d4, i_values + from), d4, out + n);
+      uint8_t signs[8];
+      std::copy_n(signs, hn::StoreMaskBits(d8, hn::Lt(all, hn::Zero(d8)), signs), out);
     }
   }
 }
 
 #endif
-
-template <ValueType kType, size_t kCount>
-HWY_INLINE void pack_as(const int8_t* HWY_RESTRICT values, uint8_t* HWY_RESTRICT out) {
-  constexpr int kBits = static_cast<int>(kType);
-  uint8_t fields[kCount];
-  for (size_t i = 0; i < kCount; ++i) fields[i] = packed_field(values[i], {.type = kType});
-  for (size_t i = 0; i < kCount * kBits / 8; ++i) {
-    uint8_t byte = 0;
-    for (int k = 0; k < 8 / kBits; ++k) byte |= fields[i * (8 / kBits) + k] << (k * kBits);
-    out[i] = byte;
-  }
-}
-
-template <size_t kCount>
-HWY_INLINE void pack(ValueType type, const int8_t* values, uint8_t* out) {
-  if (type == ValueType::kInt4) pack_as<ValueType::kInt4, kCount>(values, out);
-  if (type == ValueType::kInt2) pack_as<ValueType::kInt2, kCount>(values, out);
-  if (type == ValueType::kInt1) pack_as<ValueType::kInt1, kCount>(values, out);
-}
 
 }  // namespace navforge::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -6,15 +6,21 @@
 #define NAVFORGE_RENDER_SIMD_INL
 #endif
 
-#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
 
-#include "navforge/kernels/synthesis/cpu/rendering.hpp"
+#include "navforge/kernels/synthesis/cpu/staged_pair.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace navforge::kernels::HWY_NAMESPACE {
+
+HWY_NOINLINE inline void place_windows(const Emitter& planned, const uint8_t* HWY_RESTRICT patterns,
+                                       uint32_t first_strip, RunWindows& out) {
+  const Emitter emitter = planned;  // a copy stays in registers
+  for (uint32_t i = 0; i < std::size(out.offsets); ++i)
+    out.offsets[i] = window_offset(emitter, patterns, first_strip + i);
+}
 
 /// The same as render(), for an aligned `out` and whole blocks.
 HWY_NOINLINE inline void render_run(const Emitter& planned, const uint8_t* patterns, int32_t from,
@@ -36,20 +42,25 @@ HWY_NOINLINE inline void render_run(const Emitter& planned, const uint8_t* patte
   const GroupRange range = groups_between(emitter, from, from + count);
   std::fill_n(out, std::min(shared + 2 * kWidth, count), 0);
   for (uint32_t k = range.first; k < range.end; ++k) {
-    // Rows are taken at random, from a table that is larger than the L2 cache.
-    constexpr uint32_t kAhead = 4;
-    const int16_t* upcoming =
-        placed_group(emitter, patterns, std::min(k + kAhead, emitter.train.count - 1)).columns;
-    for (int32_t n = -kWidth; n < span; n += 32) hwy::Prefetch(upcoming + n);
     const PlacedGroup group = placed_group(emitter, patterns, k);
-    const int32_t start = group.start - from;
-    const int32_t end = std::min((start & -kWidth) + span, count);
-    int32_t n = std::max(start & -kWidth, 0);
-    for (; n < std::min((start & -kWidth) + shared, end); n += kWidth)
-      hw::Store(hw::Add(hw::Load(kD, out + n), hw::LoadU(kD, group.columns + (n - start))), kD, out + n);
-    for (; n < end; n += kWidth) hw::Store(hw::LoadU(kD, group.columns + (n - start)), kD, out + n);
-    // The next group's shared part may reach this far.
-    for (; n < std::min(end + 2 * kWidth, count); n += kWidth) hw::Store(hw::Zero(kD), kD, out + n);
+    const int32_t aligned = (group.start - from) & -kWidth;
+    const int16_t* const columns = group.columns + (aligned - (group.start - from));
+    const auto add = [&](int32_t i) HWY_ATTR {
+      hw::Store(hw::Add(hw::Load(kD, out + aligned + i), hw::LoadU(kD, columns + i)), kD, out + aligned + i);
+    };
+    const auto copy = [&](int32_t i)
+                          HWY_ATTR { hw::Store(hw::LoadU(kD, columns + i), kD, out + aligned + i); };
+    // The next group's shared part may reach as far as the zeros.
+    const auto clear = [&](int32_t i) HWY_ATTR { hw::Store(hw::Zero(kD), kD, out + aligned + i); };
+    if (aligned >= 0 && aligned + span + 2 * kWidth <= count) {
+      for (int32_t i = 0; i < shared; i += kWidth) add(i);
+      for (int32_t i = shared; i < span; i += kWidth) copy(i);
+      clear(span);
+      clear(span + kWidth);
+      continue;
+    }
+    for (int32_t i = std::max(-aligned, 0); i < std::min(span + 2 * kWidth, count - aligned); i += kWidth)
+      i < shared ? add(i) : i < span ? copy(i) : clear(i);
   }
 }
 

@@ -8,14 +8,12 @@
 
 #include <hwy/highway.h>
 
-#include "navforge/kernels/synthesis/staged_pair.hpp"
+#include "navforge/kernels/synthesis/cpu/staged_pair.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace navforge::kernels::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_EMU128
-
-constexpr uint32_t lane_at(uint32_t place) { return place; }
 
 template <int kCount>
 HWY_INLINE void stage_phasors(const uint32_t (&phases)[2][kCount], StagedPair::Factors<kCount>& out) {
@@ -34,12 +32,6 @@ HWY_INLINE void scale_pairs(int32_t scales, int32_t (&pairs)[kCount]) {
 #else
 
 namespace hn = hwy::HWY_NAMESPACE;
-
-// Of every eight lanes, interleaving puts the first four into one vector, and the rest into the next.
-constexpr uint32_t lane_at(uint32_t place) {
-  constexpr uint32_t kWords = hn::MaxLanes(hn::ScalableTag<int32_t>());
-  return place / (2 * kWords) * 2 * kWords + place % kWords / 4 * 8 + place / kWords % 2 * 4 + place % 4;
-}
 
 // pack_pair(sine_q15(low), sine_q15(high))
 template <class D, class Words>
@@ -83,39 +75,71 @@ HWY_INLINE void scale_pairs(int32_t scales, int32_t (&pairs)[kCount]) {
 
 #endif
 
-/// Gives the factors of arithmetic.hpp. `rendered` is where the two would be rendered.
-HWY_NOINLINE inline void stage_pair(const Emitter& first, const Emitter& second, const RenderedRun* rendered,
-                                    StagedPair& staged) {
-  HWY_ALIGN uint32_t lane_phases[2][kStripSamples];
+template <int kCount>
+HWY_INLINE void stage_root_phasors(const uint32_t (&phases)[2][kCount], int32_t roots,
+                                   StagedPair::Factors<kCount>& out) {
+  stage_phasors(phases, out);
+  scale_pairs(roots, out.re);
+  scale_pairs(roots, out.im);
+}
+
+// The copies cannot alias the results, so the loops vectorise.
+HWY_INLINE void place_blocks(const Slot& slot, uint32_t* offsets, uint32_t* phases) {
+  if (slot.emitter != nullptr && slot.emitter->kind == Emitter::kPeriodic) {
+    const Emitter emitter = *slot.emitter;
+    for (uint32_t block = 0; block < kSegmentBlocks; ++block) {
+      const BlockPlace place = block_place(emitter, block);
+      offsets[block] = place.offset;
+      phases[block] = place.phase;
+    }
+    return;
+  }
+  const Carrier carrier = slot.carrier;
+  const bool is_windowed = slot.emitter != nullptr && slot.emitter->kind == Emitter::kWindowed;
+  const uint32_t block_bytes =
+      is_windowed ? sizeof(RunWindows) / kRunBlocks : kBlockSamples * sizeof(int16_t);
+  for (uint32_t block = 0; block < kSegmentBlocks; ++block) {
+    offsets[block] = block % kRunBlocks * block_bytes;
+    phases[block] = carrier_phase(carrier, block);
+  }
+}
+
+/// Gives the factors of arithmetic.hpp for a slot and the next.
+HWY_NOINLINE inline void stage_pair(const Bundle& bundle, const Emitter* emitters, uint32_t first_slot,
+                                    const MixScratch& scratch, StagedPair& staged) {
+  const Slots slots(bundle);
+  const uint32_t hold = first_slot >= slots.first_rotation ? 1 : bundle.hold;
+  HWY_ALIGN uint32_t step_phases[2][kStripSamples];
   HWY_ALIGN uint32_t strip_phases[2][kMirrors];
   HWY_ALIGN uint32_t block_phases[2][kSegmentBlocks];
-  for (int e = 0; e < 2; ++e) {
-    const Emitter emitter = e == 0 ? first : second;  // a copy cannot alias `staged`, so the loops vectorise
-    for (uint32_t i = 0; i < kStripSamples; ++i) lane_phases[e][i] = lane_phase(emitter, lane_at(i));
-    for (uint32_t i = 0; i < kMirrors; ++i) strip_phases[e][i] = strip_phase(emitter, i);
-    if (emitter.kind == Emitter::kPeriodic) {
-      staged.samples[e] = emitter.view.samples;
-      for (uint32_t block = 0; block < kSegmentBlocks; ++block) {
-        const BlockPlace place = block_place(emitter, block);
-        staged.offsets[e][block] = place.offset;
-        block_phases[e][block] = place.phase;
-      }
-    } else {
-      staged.samples[e] = rendered[e].samples;
-      for (uint32_t block = 0; block < kSegmentBlocks; ++block) {
-        staged.offsets[e][block] = block % RenderedRun::kBlocks * kBlockSamples;
-        block_phases[e][block] = carrier_phase(emitter, block);
-      }
+  int32_t roots[2];
+  for (uint32_t e = 0; e < 2; ++e) {
+    const Slot slot = slot_at(bundle, emitters, first_slot + e);
+    roots[e] = slot.carrier.root_amplitude;
+    for (uint32_t i = 0; i < kStripSamples; ++i) {
+      step_phases[e][i] = hold >= kShortestLongHold
+                              ? hold_phase(slot.carrier, i, hold)
+                              : lane_phase(slot.carrier, 2 * i % kStripSamples + 2 * i / kStripSamples, hold);
     }
+    for (uint32_t i = 0; i < kMirrors; ++i) strip_phases[e][i] = strip_phase(slot.carrier, i);
+    place_blocks(slot, staged.offsets[e], block_phases[e]);
+    const void* samples = nullptr;
+    const uint32_t own_slot = first_slot + (slot.is_filler ? 0 : e);
+    if (first_slot < slots.first_windowed) {
+      samples = slot.emitter->view.samples;
+    } else if (first_slot < slots.first_rendered) {
+      samples = scratch.windows[own_slot - slots.first_windowed].offsets;
+      staged.window_tables[e] = static_cast<const int8_t*>(slot.emitter->view.samples);
+    } else if (first_slot < slots.first_rotation) {
+      samples = scratch.rendered[own_slot - slots.first_rendered].samples;
+    }
+    staged.samples[e] = static_cast<const std::byte*>(samples);
   }
-  stage_phasors(lane_phases, staged.lane_steps);
-  stage_phasors(strip_phases, staged.strip_steps);
-  stage_phasors(block_phases, staged.rotations);
-  const int32_t roots = pack_pair(first.root_amplitude, second.root_amplitude);
-  scale_pairs(roots, staged.strip_steps.re);
-  scale_pairs(roots, staged.strip_steps.im);
-  scale_pairs(roots, staged.rotations.re);
-  scale_pairs(roots, staged.rotations.im);
+  const int32_t root_pair = pack_pair(roots[0], roots[1]);
+  stage_root_phasors(block_phases, root_pair, staged.rotations);
+  if (hold >= kShortestLongHold) return stage_root_phasors(step_phases, root_pair, staged.steps);
+  stage_phasors(step_phases, staged.steps);
+  stage_root_phasors(strip_phases, root_pair, staged.strip_steps);
 }
 
 }  // namespace navforge::kernels::HWY_NAMESPACE

@@ -25,10 +25,8 @@ class CudaSynthesizer final : public Synthesizer {
     std::byte* const out = is_direct ? to.bytes : samples_.reserve(bytes);
     const MixLaunch launch = upload(front_end, plan, out);
     lane_.reclaim(to);
-    with_format(front_end.format, [&](auto value, auto complex) {
-      lane_.launch("mix_kernel", mix_kernel<decltype(value), decltype(complex)::value>,
-                   static_cast<unsigned>(plan.segment_count() * kTilesPerSegment), kMixThreads, launch);
-    });
+    lane_.launch("mix_kernel", mix_kernel, static_cast<unsigned>(plan.segment_count() * kTilesPerSegment),
+                 kMixThreads, launch);
     if (is_direct) {
       lane_.wait();
     } else {
@@ -38,13 +36,13 @@ class CudaSynthesizer final : public Synthesizer {
 
  private:
   MixLaunch upload(const FrontEnd& front_end, const Plan& plan, std::byte* out) {
-    plan_.restart({plan.emitters().size_bytes(), plan.bounds().size_bytes(), plan.noise_gains().size_bytes(),
+    plan_.restart({plan.emitters().size_bytes(), plan.bundles().size_bytes(), plan.segments().size_bytes(),
                    plan.patterns().size_bytes()});
     const Upload::Part<Emitter> emitters = plan_.add(plan.emitters());
-    std::unordered_map<const SampleTable*, const int16_t*> on_this_gpu;
+    std::unordered_map<const SampleTable*, const void*> on_this_gpu;
     for (Emitter& emitter : emitters.host) {
       if (emitter.table == nullptr) continue;
-      const int16_t*& samples = on_this_gpu[emitter.table];
+      const void*& samples = on_this_gpu[emitter.table];
       if (samples == nullptr)
         samples = emitter.table->samples_on_gpu(gpu_, [&](auto table) { return upload_table(table); });
       emitter.view.samples = samples;
@@ -52,8 +50,8 @@ class CudaSynthesizer final : public Synthesizer {
     const MixLaunch launch = {front_end,
                               plan.first_segment(),
                               emitters.device,
-                              plan_.add(plan.bounds()).device,
-                              plan_.add(plan.noise_gains()).device,
+                              plan_.add(plan.bundles()).device,
+                              plan_.add(plan.segments()).device,
                               plan_.add(plan.patterns()).device,
                               out};
     lane_.send(plan_);

@@ -1,162 +1,227 @@
 #pragma once
 
-#include <cuda_runtime.h>
-
-#include "navforge/kernels/synthesis/arithmetic.hpp"
+#include "navforge/kernels/synthesis/cuda/mix_thread.cuh"
+#include "navforge/kernels/synthesis/thermal_noise.hpp"
 
 namespace navforge::kernels {
 
-inline constexpr unsigned kMixThreads = 256;
-inline constexpr int kThreadLanes = 8;  // of both strips of a mirror
-inline constexpr unsigned kTileSamples = kMixThreads * 2 * kThreadLanes;
-inline constexpr unsigned kTileBlocks = kTileSamples / kBlockSamples;
-inline constexpr unsigned kTilesPerSegment = kSegmentSamples / kTileSamples;
-inline constexpr unsigned kStagedEmitters = 16;
 inline constexpr size_t kStoreBytes = 16;
-
-/// Copied with the widest loads and stores that its size allows.
-template <class Value, int kCount>
-struct alignas(sizeof(Value) * kCount < 16 ? sizeof(Value) * kCount : 16) Packet {
-  Value values[kCount];
-};
-
-/// An emitter's factors for one tile. Each complex one is a pack_pair().
-struct StagedEmitter {
-  Packet<int32_t, kThreadLanes> lane_steps[kStripSamples / kThreadLanes];
-  int32_t strip_steps[kMirrors];
-  uint32_t offsets[kTileBlocks];
-  int32_t rotations[kTileBlocks];
-};
-
-/// The output of one block of threads, in its shared memory.
-template <class Value, bool kComplex>
-using Tile = Packet<Value, kTileSamples*(kComplex ? 2 : 1)>;
 
 struct MixLaunch {
   FrontEnd front_end;
   int64_t first_segment;
   const Emitter* emitters;
-  const uint32_t* bounds;
-  const int32_t* noise_gains;
+  const Bundle* bundles;
+  const Segment* segments;
   const uint8_t* patterns;
   std::byte* out;
 };
 
-NAVFORGE_HD int32_t as_pair(ComplexInt value) { return pack_pair(value.re, value.im); }
-NAVFORGE_HD ComplexInt from_pair(int32_t pair) { return {pair_low(pair), pair_high(pair)}; }
+/// Copied with the widest loads and stores that its size allows.
+template <class Value, int kCount>
+struct alignas(sizeof(Value) * kCount < kStoreBytes ? sizeof(Value) * kCount : kStoreBytes) Packet {
+  Value values[kCount];
+};
 
-/// Each of kTileBlocks threads does a part.
-NAVFORGE_HD void stage(const Emitter& emitter, unsigned first_block, unsigned part, StagedEmitter& staged) {
-  const BlockPlace place = block_place(emitter, first_block + part);
-  staged.offsets[part] = place.offset;
-  staged.rotations[part] = as_pair(root_phasor(emitter, place.phase));
-  for (unsigned lane = part; lane < kStripSamples; lane += kTileBlocks)
-    staged.lane_steps[lane / kThreadLanes].values[lane % kThreadLanes] = as_pair(lane_step(emitter, lane));
-  if (part < kMirrors) staged.strip_steps[part] = as_pair(strip_step(emitter, part));
+template <class Action>
+__device__ void for_each_sample(const Action& action) {
+  NAVFORGE_UNROLL
+  for (int i = 0; i < 2 * kThreadLanes; ++i) action(i / kThreadLanes, i % kThreadLanes);
 }
 
-/// Adds the noise to the sums of kThreadLanes samples, from sample `first` of a segment on.
-template <class Value, bool kComplex>
-NAVFORGE_HD void finish_lanes(const MixLaunch& launch, unsigned segment, unsigned first,
-                              const ComplexInt* sums, Tile<Value, kComplex>& tile) {
-  constexpr int kComponents = kComplex ? 2 : 1;
-  const auto& [format, noise_stream] = launch.front_end;
-  const int64_t absolute_block = (launch.first_segment + segment) * kSegmentBlocks + first / kBlockSamples;
-  const int32_t noise_gain = launch.noise_gains[segment];
-  Packet<Value, kThreadLanes * kComponents> result;
-  NAVFORGE_UNROLL
-  for (int component = 0; component < kComponents; ++component) {
-    int32_t noise[kThreadLanes] = {};
-    if (noise_gain != 0) {
-      eight_gaussians_q12(noise_stream,
-                          first_noise_draw(format, absolute_block, component) + first % kBlockSamples, noise);
-    }
+template <int kHold>
+__device__ void sum_bundle(const MixLaunch& launch, const Bundle& bundle, const StagedSlot* staged,
+                           const ThreadPlace& place, ThreadSums& sums) {
+  const uint32_t hold_log2 = __popc(bundle.hold - 1);
+  const Slots slots(bundle);
+  const Emitter* const windowed = launch.emitters + bundle.first_emitter + bundle.counts[kBlockRuns];
+  NAVFORGE_ROLLED
+  for (uint32_t slot = 0; slot < slots.first_windowed; slot += 2) {
+    const ThreadWeights<kHold> pair[2] = {{staged[slot], place, hold_log2},
+                                          {staged[slot + 1], place, hold_log2}};
+    const auto load = [&](int e, int side, uint32_t(&out)[2]) {
+      load_bytes(pair[e].waveform(), place.firsts[side], out);
+    };
+    add_byte_pair(pair[0], pair[1], load, sums);
+  }
+  NAVFORGE_ROLLED
+  for (uint32_t i = 0; i < bundle.counts[kStripRuns]; i += 2) {
+    const auto load = [&](int e, int side, uint32_t(&out)[2]) {
+      const Emitter& emitter = windowed[i + e < bundle.counts[kStripRuns] ? i + e : i];
+      const uint32_t strip = (place.block * kBlockSamples + place.firsts[side]) / kStripSamples;
+      load_bytes(
+          static_cast<const int8_t*>(emitter.view.samples) + window_offset(emitter, launch.patterns, strip),
+          place.lane, out);
+    };
+    const StagedSlot* const pair = staged + slots.first_windowed + i;
+    add_byte_pair<kHold>({pair[0], place, hold_log2}, {pair[1], place, hold_log2}, load, sums);
+  }
+  for_each_sample([&](int side, int lane) {
+    sums[side][lane] = {sums[side][lane].re * kByteUnit, sums[side][lane].im * kByteUnit};
+  });
+  NAVFORGE_ROLLED
+  for (uint32_t i = 0; i < bundle.counts[kRendered]; ++i) {
+    const Emitter& emitter = windowed[bundle.counts[kStripRuns] + i];
+    int16_t waveform[2][kThreadLanes];
     NAVFORGE_UNROLL
-    for (int i = 0; i < kThreadLanes; ++i) {
-      const int32_t signal = component == 0 ? sums[i].re : sums[i].im;
-      result.values[i * kComponents + component] =
-          output_value<Value>(signal + noise_gain * noise[i] + rounding_offset<Value>(format));
+    for (int side = 0; side < 2; ++side)
+      render<kThreadLanes>(emitter, launch.patterns,
+                           static_cast<int32_t>(place.block * kBlockSamples + place.firsts[side]),
+                           waveform[side]);
+    add_words<kHold>({staged[slots.first_rendered + i], place, hold_log2}, waveform, sums);
+  }
+}
+
+__device__ inline void add_bundle(const MixLaunch& launch, const Bundle& bundle, const ThreadPlace& place,
+                                  ThreadSums& totals) {
+  __shared__ StagedSlot staged[kMostSlots];
+  const Slots slots(bundle);
+  const unsigned part = threadIdx.x % kTileBlocks;
+  __syncthreads();
+  for (uint32_t slot = threadIdx.x / kTileBlocks; slot < slots.end; slot += kMixThreads / kTileBlocks) {
+    stage_slot(slot_at(bundle, launch.emitters, slot), slot < slots.first_rotation ? bundle.hold : 1,
+               place.block - place.tile_block + part, part, staged[slot]);
+  }
+  __syncthreads();
+
+  ThreadSums sums = {};
+  if (bundle.hold >= kShortestLongHold) {
+    sum_bundle<kThreadLanes>(launch, bundle, staged, place, sums);
+  } else if (bundle.hold == 2) {
+    sum_bundle<2>(launch, bundle, staged, place, sums);
+  } else {
+    sum_bundle<1>(launch, bundle, staged, place, sums);
+  }
+  if (!bundle.is_rotated) {
+    const uint32_t shift = bundle.shift;
+    for_each_sample([&](int side, int lane) {
+      totals[side][lane].re += sums[side][lane].re >> shift;
+      totals[side][lane].im += sums[side][lane].im >> shift;
+    });
+    return;
+  }
+  NAVFORGE_UNROLL
+  for (uint32_t component = 0; component < 2; ++component) {
+    int16_t baseband[2][kThreadLanes];
+    for_each_sample([&](int side, int lane) {
+      baseband[side][lane] = baseband_value(component == 0 ? sums[side][lane].re : sums[side][lane].im);
+    });
+    add_words<1>({staged[slots.first_rotation + component], place, 0}, baseband, totals);
+  }
+}
+
+/// A thread draws one counter, whose values lie in all of a block's strips, so they pass through shared
+/// memory. A word holds I + 2^16 Q, so that one addition of the transform serves both.
+__device__ inline void draw_noise(RandomStream stream, uint64_t first_block, int32_t gain,
+                                  const ThreadPlace& place, ThreadSums& totals) {
+  __shared__ uint32_t turned[kMixThreads];  // by two nibbles
+  __shared__ Packet<uint32_t, kThreadLanes> halves[kTileBlocks][kBlockSamples / kThreadLanes];
+  static_assert(kBlockThreads == kNoiseCountersPerBlock);
+  const unsigned thread = threadIdx.x;
+  turned[thread] =
+      turned_picks(thread % 16, thread / 16, 0) + turned_picks(thread % 16, thread / 16, 1) * 0x10000;
+  __syncthreads();
+
+  const unsigned counter = thread % kNoiseCountersPerBlock;
+  const philox4x32_ctr_t words =
+      random_words(stream, (first_block + place.block) * kNoiseCountersPerBlock + counter);
+  uint32_t values[2][8];
+  NAVFORGE_UNROLL
+  for (int i = 0; i < 8; ++i) {
+    // Bytes 0 and 2 get their own nibble, and above it that of the byte after.
+    const uint32_t word = words.v[i / 2];
+    const uint32_t indices = i % 2 == 0 ? (word & 0x0F0F0F0F) | (word >> 4 & 0xF0F0F0F0)
+                                        : (word >> 4 & 0x0F0F0F0F) | (word >> 8 & 0xF0F0F0F0);
+    values[0][i] = turned[indices & 0xFF];
+    values[1][i] = turned[indices >> 16 & 0xFF];
+  }
+  hadamard(values[0]);
+  hadamard(values[1]);
+  NAVFORGE_UNROLL
+  for (int i = 0; i < 16; ++i) {
+    const unsigned n = i / 2 * kStripSamples + 2 * counter + i % 2;
+    halves[place.tile_block][n / kThreadLanes].values[n % kThreadLanes] = values[i % 2][i / 2];
+  }
+  __syncthreads();
+
+  NAVFORGE_UNROLL
+  for (int side = 0; side < 2; ++side) {
+    const Packet<uint32_t, kThreadLanes> own = halves[place.tile_block][place.firsts[side] / kThreadLanes];
+    const auto unpacked = [](uint32_t word) {
+      return ComplexInt{static_cast<int16_t>(word), static_cast<int32_t>(word + 0x8000) >> 16};
+    };
+    NAVFORGE_UNROLL
+    for (int lane = 0; lane < kThreadLanes; lane += 2) {
+      const ComplexInt first = unpacked(own.values[lane]);
+      const ComplexInt second = unpacked(own.values[lane + 1]);
+      accumulate(totals[side][lane], gain, {first.re + second.re, first.im + second.im});
+      accumulate(totals[side][lane + 1], gain, {first.re - second.re, first.im - second.im});
     }
   }
+}
 
-  const unsigned packet = first % kTileSamples / kThreadLanes;
+template <class Value, int kComponents>
+__device__ void store_lanes(SampleFormat format, const ComplexInt (&totals)[kThreadLanes], std::byte* out) {
+  constexpr int kCount = kThreadLanes * kComponents;
+  Packet<Value, kCount> result;
+  NAVFORGE_UNROLL
+  for (int i = 0; i < kCount; ++i)
+    result.values[i] =
+        output_value<Value>(i % kComponents == 0 ? totals[i / kComponents].re : totals[i / kComponents].im);
   if constexpr (std::is_same_v<Value, int8_t>) {
     if (format.packed()) {
       uint64_t fields = 0;
       NAVFORGE_UNROLL
-      for (int i = 0; i < kThreadLanes * kComponents; ++i)
+      for (int i = 0; i < kCount; ++i)
         fields |= uint64_t{packed_field(result.values[i], format)} << (i * format.value_bits());
-      const size_t bytes = format.bytes(kThreadLanes);
-      for (size_t i = 0; i < bytes; ++i)
-        tile.values[packet * bytes + i] = static_cast<int8_t>(fields >> (8 * i));
+      for (size_t i = 0; i < format.bytes(kThreadLanes); ++i)
+        out[i] = static_cast<std::byte>(fields >> (8 * i));
       return;
     }
   }
-  void* place = tile.values + size_t{packet} * kThreadLanes * kComponents;
-  __builtin_memcpy(__builtin_assume_aligned(place, alignof(decltype(result))), &result, sizeof(result));
+  // As words, or the compiler stores each value by itself.
+  Packet<uint32_t, sizeof(result) / 4> words;
+  __builtin_memcpy(&words, &result, sizeof(result));
+  *reinterpret_cast<decltype(words)*>(out) = words;
 }
 
-/// Grid: kTilesPerSegment blocks of kMixThreads for each segment.
-template <class Value, bool kComplex>
-__global__ void __launch_bounds__(kMixThreads, 2) mix_kernel(const MixLaunch launch) {
-  __shared__ StagedEmitter staged[kStagedEmitters];
-  __shared__ Tile<Value, kComplex> tile;
-  constexpr unsigned kStripThreads = kStripSamples / kThreadLanes;
-  const unsigned thread = threadIdx.x;
-  const unsigned segment = blockIdx.x / kTilesPerSegment;
-  const unsigned first_block = blockIdx.x % kTilesPerSegment * kTileBlocks;
-  const unsigned tile_block = thread / (kMirrors * kStripThreads);
-  const unsigned block = first_block + tile_block;
-  const unsigned mirror = thread / kStripThreads % kMirrors;
-  const unsigned part = thread % kStripThreads;
-  const unsigned firsts[2] = {later_strip(mirror) + part * kThreadLanes,
-                              earlier_strip(mirror) + part * kThreadLanes};
-
-  ComplexInt sums[2][kThreadLanes] = {};
-  const uint32_t end = launch.bounds[segment + 1];
-  for (uint32_t first = launch.bounds[segment]; first < end; first += kStagedEmitters) {
-    __syncthreads();
-    if (first + thread / kTileBlocks < end)
-      stage(launch.emitters[first + thread / kTileBlocks], first_block, thread % kTileBlocks,
-            staged[thread / kTileBlocks]);
-    __syncthreads();
-    for (uint32_t e = 0; e < kStagedEmitters && first + e < end; ++e) {
-      const Emitter& emitter = launch.emitters[first + e];
-      int16_t waveform[2][kThreadLanes];
-      NAVFORGE_UNROLL
-      for (int side = 0; side < 2; ++side) {
-        if (emitter.kind == Emitter::kPeriodic) {
-          const int16_t* samples = emitter.view.samples + staged[e].offsets[tile_block] + firsts[side];
-          NAVFORGE_UNROLL
-          for (int i = 0; i < kThreadLanes; ++i) waveform[side][i] = samples[i];
-        } else {
-          render<kThreadLanes>(emitter, launch.patterns,
-                               static_cast<int32_t>(block * kBlockSamples + firsts[side]), waveform[side]);
-        }
-      }
-      const Packet<int32_t, kThreadLanes> lane_steps = staged[e].lane_steps[part];
-      const ComplexInt rotation = from_pair(staged[e].rotations[tile_block]);
-      const ComplexInt strip = from_pair(staged[e].strip_steps[mirror]);
-      NAVFORGE_UNROLL
-      for (int i = 0; i < kThreadLanes; ++i) {
-        const Mirrored carrier = mirrored_q15(product_q15(rotation, from_pair(lane_steps.values[i])), strip);
-        accumulate(sums[0][i], waveform[0][i], carrier.later);
-        accumulate(sums[1][i], waveform[1][i], carrier.earlier);
-      }
-    }
-  }
+template <class Value>
+__device__ void store_thread(SampleFormat format, const ThreadSums& totals, const ThreadPlace& place,
+                             std::byte* block) {
   NAVFORGE_UNROLL
-  for (int side = 0; side < 2; ++side)
-    finish_lanes<Value, kComplex>(launch, segment, block * kBlockSamples + firsts[side], sums[side], tile);
-  __syncthreads();
+  for (int side = 0; side < 2; ++side) {
+    std::byte* const out = block + format.bytes(place.firsts[side]);
+    format.complex ? store_lanes<Value, 2>(format, totals[side], out)
+                   : store_lanes<Value, 1>(format, totals[side], out);
+  }
+}
 
-  // Neighbours store neighbouring bytes, in every format.
-  const size_t bytes = launch.front_end.format.bytes(kTileSamples);
-  for (size_t i = thread * kStoreBytes; i < bytes; i += kMixThreads * kStoreBytes) {
-    Packet<uint32_t, kStoreBytes / 4> words;
-    const void* place = reinterpret_cast<const std::byte*>(&tile) + i;
-    __builtin_memcpy(&words, __builtin_assume_aligned(place, kStoreBytes), kStoreBytes);
-    reinterpret_cast<decltype(words)*>(launch.out)[(blockIdx.x * bytes + i) / kStoreBytes] = words;
+/// Grid: kTilesPerSegment blocks of kMixThreads for each segment. Asking for only two resident blocks keeps
+/// the compiler from spilling to fit more.
+__global__ void __launch_bounds__(kMixThreads, 2) mix_kernel(const MixLaunch launch) {
+  const unsigned number = blockIdx.x / kTilesPerSegment;
+  const Segment segment = launch.segments[number];
+  const ThreadPlace place(blockIdx.x % kTilesPerSegment, threadIdx.x);
+  const SampleFormat format = launch.front_end.format;
+  const int32_t offset = format.type == ValueType::kFloat32 ? 0
+                         : format.type == ValueType::kInt16 ? rounding_offset<int16_t>(format)
+                                                            : rounding_offset<int8_t>(format);
+  ThreadSums totals;
+  for_each_sample([&](int side, int lane) { totals[side][lane] = {offset, offset}; });
+  if (segment.noise_gain != 0)
+    draw_noise(launch.front_end.noise, (launch.first_segment + number) * kSegmentBlocks, segment.noise_gain,
+               place, totals);
+  for (uint32_t i = segment.first_bundle; i < segment.end_bundle; ++i)
+    add_bundle(launch, launch.bundles[i], place, totals);
+
+  std::byte* const block =
+      launch.out + format.bytes((size_t{number} * kSegmentBlocks + place.block) * kBlockSamples);
+  if (format.type == ValueType::kFloat32) {
+    store_thread<float>(format, totals, place, block);
+  } else if (format.type == ValueType::kInt16) {
+    store_thread<int16_t>(format, totals, place, block);
+  } else {
+    store_thread<int8_t>(format, totals, place, block);
   }
 }
 

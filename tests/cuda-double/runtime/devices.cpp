@@ -139,7 +139,7 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
-  return in_driver("cudaPointerGetAttributes", [&] {
+  return in_context("cudaPointerGetAttributes", [&](int) {
     const auto address = reinterpret_cast<uintptr_t>(pointer);
     const Allocation* const near = allocation_near(address);
     *attributes = {cudaMemoryTypeUnregistered, -2};

@@ -147,10 +147,10 @@ TEST(Synthesizer, TwoTrainsInOneTableAreTheSumOfBoth) {
   constexpr std::array<float, 4> kFirstShape = {1, 0.5, -0.5, -1};
   constexpr std::array<float, 4> kSecondShape = {0.5, 1, -1, -0.5};
   const std::array<ChipPulse, 2> pulses = {ChipPulse(8, 11, kFirstShape), ChipPulse(8, 11, kSecondShape)};
-  const std::array<GroupTable::Part, 2> parts = {{{&pulses[0], 0.6}, {&pulses[1], -0.8}}};
-  const GroupTable joint(parts, kSamplesPerChip);
-  const std::array<GroupTable, 2> apart = {GroupTable(pulses[0], kSamplesPerChip),
-                                           GroupTable(pulses[1], kSamplesPerChip)};
+  const std::array<ChipAlphabet::Part, 2> parts = {{{&pulses[0], 0.6}, {&pulses[1], -0.8}}};
+  const GroupTable joint({parts[0], parts[1]}, kSamplesPerChip);
+  const std::array<GroupTable, 2> apart = {GroupTable(ChipAlphabet(pulses[0]), kSamplesPerChip),
+                                           GroupTable(ChipAlphabet(pulses[1]), kSamplesPerChip)};
   std::mt19937_64 random(5);
   std::array<std::array<uint8_t, 4096>, 2> chips{};
   for (auto& train : chips) std::ranges::generate(train, [&] { return random() & 1; });
@@ -163,10 +163,14 @@ TEST(Synthesizer, TwoTrainsInOneTableAreTheSumOfBoth) {
     auto [chip, patterns] = plan.add(table, train, carrier);
     for (uint8_t& pattern : patterns) pattern = pattern_at(std::exchange(chip, chip + kGroupChips));
   };
-  add(joint, 0.2, [&](int64_t chip) { return joint_pattern(&chips[0].at(chip), &chips[1].at(chip)); });
+  add(joint, 0.2, [&](int64_t chip) {
+    return chip_pattern(&chips[0].at(chip), kGroupChips, 4) +
+           2 * chip_pattern(&chips[1].at(chip), kGroupChips, 4);
+  });
   plan.end_segment(0);
   for (size_t i = 0; i < 2; ++i)
-    add(apart[i], 0.2 * parts[i].amplitude, [&](int64_t chip) { return group_pattern(&chips[i].at(chip)); });
+    add(apart[i], 0.2 * parts[i].amplitude,
+        [&](int64_t chip) { return chip_pattern(&chips[i].at(chip), kGroupChips, 3); });
   plan.end_segment(0);
   std::vector<std::complex<float>> values(size_t{2} * kSegmentSamples);
   make_synthesizer({})->synthesize({{true, ValueType::kFloat32}}, plan,

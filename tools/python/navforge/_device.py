@@ -59,18 +59,23 @@ class Output:
 
     address: int
     size: int
-    is_on_gpu: bool
+    device: str  # "cuda" if the array does not say which GPU
     view: object  # keeps the memory
 
 
-def _interface_of(out: Any) -> tuple[dict[str, Any], bool, object]:
+def _interface_of(out: Any) -> tuple[dict[str, Any], str, object]:
     if isinstance(out, np.ndarray):
-        return out.__array_interface__, False, out
+        return out.__array_interface__, "cpu", out
     if not hasattr(out, "__dlpack__") and hasattr(out, "__cuda_array_interface__"):
-        return out.__cuda_array_interface__, True, out
+        return out.__cuda_array_interface__, "cuda", out
     try:
         tensor = _core.ForeignTensor(out)
-        return tensor.interface(), out.__dlpack_device__()[0] in (DLPACK_CUDA, DLPACK_CUDA_MANAGED), tensor
+        kind, number = out.__dlpack_device__()
+        return (
+            tensor.interface(),
+            f"cuda:{number}" if kind in (DLPACK_CUDA, DLPACK_CUDA_MANAGED) else "cpu",
+            tensor,
+        )
     except (TypeError, AttributeError) as error:
         raise _core.InputError(
             "out must be a contiguous array that can be written, with DLPack or __cuda_array_interface__"
@@ -78,7 +83,7 @@ def _interface_of(out: Any) -> tuple[dict[str, Any], bool, object]:
 
 
 def output_of(out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Output:
-    described, is_on_gpu, view = _interface_of(out)
+    described, device, view = _interface_of(out)
     found = tuple(described["shape"])
     if found != shape or described["typestr"].replace("|", "<") != dtype.str.replace("|", "<"):
         raise _core.InputError(
@@ -92,4 +97,4 @@ def output_of(out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Outp
         raise _core.InputError("out must be a contiguous array that can be written")
     if address % dtype.alignment:
         raise _core.InputError(f"out must be aligned to {dtype.alignment} bytes")
-    return Output(address, math.prod(shape) * dtype.itemsize, is_on_gpu, view)
+    return Output(address, math.prod(shape) * dtype.itemsize, device, view)

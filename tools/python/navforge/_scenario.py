@@ -127,8 +127,8 @@ class Scenario:
         if out is None:
             return _samples(self._core.samples(names, _options(**options)), channel, self.channels)
         output = output_of(out, self.sample_shape(channel, **options), self.channels[names[0]].dtype)
-        device = options.setdefault("device", "cuda" if output.is_on_gpu else "cpu")
-        if (device != "cpu") != output.is_on_gpu:
+        device = options.setdefault("device", output.device)
+        if (device == "cpu") != (output.device == "cpu"):
             raise _core.InputError(f"out is not on device {device}")
         self._core.samples_into(names, output.address, output.size, _options(**options))
         return out

@@ -50,7 +50,9 @@ void ChannelPlanner::plan(int64_t first_segment, size_t segment_count, kernels::
   for (Link& link : links_) {
     if (!link.in_last_plan) link.components.clear();
     link.in_last_plan = false;
+    link.ranged_sample = -1;  // live motion may have been settled since
   }
+  visible_knot_.reset();
   Sampling start = sampling_at(first_segment * kSegmentSamples);
   for (int64_t first = first_segment * kSegmentSamples; out.segment_count() < segment_count;
        first += kSegmentSamples) {
@@ -60,7 +62,8 @@ void ChannelPlanner::plan(int64_t first_segment, size_t segment_count, kernels::
         clock_.instant(first),
         {start, sampling_at(first + kSegmentSamples / 2), sampling_at(first + kSegmentSamples)}};
     double squares = 0;
-    for (Link& link : links_) squares += std::pow(add_link(link, segment, out), 2);
+    if (segment.at[1].antenna.knot != visible_knot_) find_visible(segment.at[1].antenna);
+    for (Link* link : visible_) squares += std::pow(add_link(*link, segment, out), 2);
     for (const JammerPlanner& jammer : jammers_)
       squares += std::pow(jammer.add(segment, site_, gain_, out), 2);
     out.end_segment(gain_.noise_sigma(), gain_.gain(squares));
@@ -71,25 +74,36 @@ void ChannelPlanner::plan(int64_t first_segment, size_t segment_count, kernels::
   }
 }
 
+// What is in view, and its power, change only at a knot.
+void ChannelPlanner::find_visible(const AntennaInstant& at) {
+  visible_knot_ = at.knot;
+  visible_.clear();
+  for (Link& link : links_) {
+    const std::optional<double> open_sky_dbhz = link.track.cn0_dbhz(at);
+    if (!open_sky_dbhz) continue;
+    visible_.push_back(&link);
+    link.in_last_plan = true;
+    link.open_sky_amplitude = gain_.amplitude(*open_sky_dbhz);
+    for (const gnss::Component& component : link.signal->components.subspan(link.components.size())) {
+      if (!link.components.empty() && link.components[0].has_both_components()) break;
+      link.components.emplace_back(stage_, *link.signal, component, link.satellite,
+                                   bank_.code(channel_, *link.signal, component, link.satellite.prn));
+    }
+  }
+}
+
 double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernels::Plan& out) {
   const std::array<Sampling, 3>& at = segment.at;
-  const std::optional<double> open_sky_dbhz = link.track.cn0_dbhz(at[1].antenna);
-  if (!open_sky_dbhz) return 0;
-  link.in_last_plan = true;
-  for (const gnss::Component& component : link.signal->components.subspan(link.components.size())) {
-    if (!link.components.empty() && link.components[0].has_both_components()) break;
-    link.components.emplace_back(stage_, *link.signal, component, link.satellite,
-                                 bank_.code(channel_, *link.signal, component, link.satellite.prn));
-  }
-
   // One oscillator drives sampling and mixing, so its error lengthens both ranges alike.
-  SegmentRanges direct;
-  for (size_t i = 0; i < at.size(); ++i) {
-    direct[i] = link.track.ranges(at[i].antenna);
-    direct[i].code_m += at[i].clock_m;
-    direct[i].carrier_m += at[i].clock_m;
-  }
-  if (!link.rays) return add_ray(link, segment, direct, *open_sky_dbhz, out);
+  const auto ranges_at = [&](const Sampling& when) {
+    const RangeTrack::Ranges ranges = link.track.ranges(when.antenna);
+    return RangeTrack::Ranges{ranges.code_m + when.clock_m, ranges.carrier_m + when.clock_m};
+  };
+  SegmentRanges direct = {link.ranged_sample == segment.first_sample ? link.last_ranges : ranges_at(at[0]),
+                          ranges_at(at[1]), ranges_at(at[2])};
+  link.ranged_sample = segment.first_sample + kSegmentSamples;
+  link.last_ranges = direct[2];
+  if (!link.rays) return add_ray(link, segment, direct, link.open_sky_amplitude, out);
 
   // A receiver clock that is ahead samples before the start, where all is as it is at the start.
   const auto run_ns = [](const Sampling& when) { return std::max<int64_t>(0, when.pose.t_ns); };
@@ -113,16 +127,16 @@ double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernel
       ranges[i].code_m += detour.code_m;
       ranges[i].carrier_m += detour.carrier_m;
     }
-    amplitude += add_ray(link, segment, ranges, ray.cn0_dbhz, out);
+    amplitude += add_ray(link, segment, ranges, gain_.amplitude(ray.cn0_dbhz), out);
   }
   return amplitude;
 }
 
 // The sample at time t is  code(t - pseudorange / c) exp(j 2 pi (f_IF t - carrier range / wavelength)).
 double ChannelPlanner::add_ray(Link& link, const SampleSegment& segment, const SegmentRanges& ranges,
-                               double cn0_dbhz, kernels::Plan& out) {
+                               double amplitude, kernels::Plan& out) {
   kernels::CarrierMotion carrier = segment.carrier(channel_, link.carrier_hz, ranges);
-  carrier.amplitude = gain_.amplitude(cn0_dbhz);
+  carrier.amplitude = amplitude;
   const SegmentDelay delay(ranges);
   for (ComponentPlanner& component : link.components) component.add(segment, delay, carrier, out);
   return carrier.amplitude;

@@ -25,12 +25,16 @@ class ChannelPlanner {
     std::unique_ptr<RayTrack> rays;            // null under an open sky
     std::vector<ComponentPlanner> components;  // empty while it is out of view
     bool in_last_plan = false;
+    double open_sky_amplitude = 0;
+    int64_t ranged_sample = -1;  // where its last segment ended
+    RangeTrack::Ranges last_ranges;
   };
 
   Sampling sampling_at(int64_t sample) const;
+  void find_visible(const AntennaInstant& at);
   /// Both return the amplitude that they add. A link's is the sum of its rays', which can be in phase.
   double add_link(Link& link, const SampleSegment& segment, kernels::Plan& out);
-  double add_ray(Link& link, const SampleSegment& segment, const SegmentRanges& ranges, double cn0_dbhz,
+  double add_ray(Link& link, const SampleSegment& segment, const SegmentRanges& ranges, double amplitude,
                  kernels::Plan& out);
 
   const Stage& stage_;
@@ -41,6 +45,8 @@ class ChannelPlanner {
   ChannelGain gain_;
   kernels::FrontEnd front_end_;
   std::vector<Link> links_;
+  std::vector<Link*> visible_;
+  std::optional<int64_t> visible_knot_;
   std::vector<JammerPlanner> jammers_;
 };
 

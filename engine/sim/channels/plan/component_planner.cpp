@@ -19,8 +19,18 @@ const gnss::Frame& SymbolReader::frame_at(GpsTime time) {
   return frames_[0];
 }
 
-unsigned __int128 SymbolReader::period_bits(int64_t first, int count) {
-  using Wide = unsigned __int128;
+// Reading a little ahead serves the next segments too.
+SymbolReader::Wide SymbolReader::period_bits(int64_t first, int count) {
+  constexpr int64_t kAheadNs = kNsPerSecond / 8;
+  if (first < known_first_ || first + count > known_first_ + known_count_) {
+    known_first_ = first;
+    known_count_ = static_cast<int>(std::clamp<int64_t>(kAheadNs / component_->code_period_ns, count, 127));
+    known_bits_ = read_bits(first, known_count_);
+  }
+  return known_bits_ >> (first - known_first_) & ((Wide{1} << count) - 1);
+}
+
+SymbolReader::Wide SymbolReader::read_bits(int64_t first, int count) {
   Wide bits = 0;
   size_t place = secondary_.empty() ? 0 : floor_mod(first, std::ssize(secondary_));
   for (int i = 0; i < count && !secondary_.empty(); ++i) {
@@ -41,65 +51,63 @@ unsigned __int128 SymbolReader::period_bits(int64_t first, int count) {
 
 void ComponentPlanner::add(const SampleSegment& segment, const SegmentDelay& delay,
                            const kernels::CarrierMotion& carrier, kernels::Plan& out) {
-  const kernels::CarrierMotion part =
-      part_of(carrier, has_both_components() ? 1 : component_->power_share, component_->phase_deg / 360);
+  kernels::CarrierMotion part = carrier;
+  part.amplitude *= amplitude_share_;
+  part.phase_cycles += phase_cycles_;
   // Whole code periods since the epoch stay integers.
-  const int64_t period_ns = component_->code_period_ns;
-  const double period_s = seconds_from_ns(period_ns);
-  const int64_t arrival_ns = start_ + segment.reading.t_ns - symbols_.epoch();
-  const double into_period_s =
-      (static_cast<double>(arrival_ns % period_ns) + segment.reading.fraction_ns) / 1e9;
+  const SampleSegment::Periods& arrival =
+      segment.periods(start_ - symbols_.epoch(), component_->code_period_ns);
 
   if (!code_->waveform) {
-    const double chips = (into_period_s - delay.at_first_sample_s()) * component_->chip_rate_hz();
+    const double chips = (arrival.rest_s - delay.at_first_sample_s()) * component_->chip_rate_hz();
     const double whole = std::floor(chips);
-    fill(out.add(*code_->groups,
-                 {arrival_ns / period_ns * component_->code_length_chips + static_cast<int64_t>(whole),
-                  chips - whole, segment.sample_s(delay) * component_->chip_rate_hz()},
-                 part));
-    return;
+    return add_train({arrival.whole * component_->code_length_chips + static_cast<int64_t>(whole),
+                      chips - whole, segment.sample_s(delay) * component_->chip_rate_hz()},
+                     part, out);
   }
   // A block is read at the nominal chip rate, so it takes the delay of its middle.
-  const double periods = (into_period_s - delay.value_s) / period_s + code_->waveform->lead_periods();
+  const double periods = (arrival.rest_s - delay.value_s) * periods_per_s_ + code_->waveform->lead_periods();
   const double whole = std::floor(periods);
-  const double step_periods = kernels::kBlockSamples * segment.sample_s(delay) / period_s;
-  const int64_t first_period = arrival_ns / period_ns + static_cast<int64_t>(whole);
+  const double step_periods = kernels::kBlockSamples * segment.sample_s(delay) * periods_per_s_;
+  const int64_t first_period = arrival.whole + static_cast<int64_t>(whole);
   const int count = static_cast<int>(step_periods * kernels::kSegmentBlocks) + 3;
   out.add(*code_->waveform, {periods - whole, step_periods, symbols_.period_bits(first_period - 1, count)},
           part);
 }
 
-void ComponentPlanner::fill(kernels::Plan::Groups groups) {
-  if (second_symbols_) return fill_joint(groups, *second_symbols_);
+const uint8_t* ComponentPlanner::modulated(int64_t first_chip, int64_t count) {
   const int64_t length = component_->code_length_chips;
-  modulated_.resize(groups.patterns.size() * kernels::kGroupChips);
-  for (int64_t done = 0; done < std::ssize(modulated_);) {
-    const int64_t chip = groups.first_chip + done;
-    const int64_t count = std::min(length - chip % length, std::ssize(modulated_) - done);
-    const auto negated = static_cast<uint8_t>(symbols_.period_bits(chip / length, 1));
+  modulated_.resize(count);
+  for (int64_t done = 0; done < count;) {
+    const int64_t chip = first_chip + done;
+    const int64_t in_period = std::min(length - chip % length, count - done);
+    auto negation = static_cast<uint8_t>(symbols_.period_bits(chip / length, 1));
+    if (second_symbols_) negation += 2 * static_cast<uint8_t>(second_symbols_->period_bits(chip / length, 1));
+    const uint8_t silent = code_->is_joint ? UINT8_MAX : gnss::kSilentChip;
     const auto from = code_->chips.begin() + chip % length;
-    std::transform(from, from + count, modulated_.begin() + done,
-                   [=](uint8_t value) { return value == gnss::kSilentChip ? value : value ^ negated; });
-    done += count;
+    std::transform(from, from + in_period, modulated_.begin() + done, [=](uint8_t state) {
+      return static_cast<uint8_t>(state ^ (state == silent ? 0 : negation));
+    });
+    done += in_period;
   }
-  const uint8_t* chips = modulated_.data();
-  for (uint8_t& pattern : groups.patterns) {
-    pattern = kernels::group_pattern(chips);
-    chips += kernels::kGroupChips;
-  }
+  return modulated_.data();
 }
 
-void ComponentPlanner::fill_joint(kernels::Plan::Groups groups, SymbolReader& second_symbols) {
-  const int64_t length = std::ssize(code_->joint_patterns);
-  for (int64_t done = 0; done < std::ssize(groups.patterns);) {
-    const int64_t group = groups.first_chip / kernels::kGroupChips + done;
-    const int64_t count = std::min(length - group % length, std::ssize(groups.patterns) - done);
-    const uint8_t negation = kernels::joint_negation(symbols_.period_bits(group / length, 1) != 0,
-                                                     second_symbols.period_bits(group / length, 1) != 0);
-    const auto from = code_->joint_patterns.begin() + group % length;
-    std::transform(from, from + count, groups.patterns.begin() + done,
-                   [=](uint8_t pattern) { return pattern ^ negation; });
-    done += count;
+void ComponentPlanner::add_train(const kernels::TrainMotion& train, const kernels::CarrierMotion& carrier,
+                                 kernels::Plan& out) {
+  const int state_count = code_->is_joint ? 4 : 3;
+  if (code_->windows != nullptr) {
+    const auto [first_chip, patterns] = out.add(*code_->windows, train, carrier);
+    const int chips = code_->windows->window_chips();
+    kernels::fill_window_patterns(modulated(first_chip, std::ssize(patterns) + chips - 1), chips, state_count,
+                                  patterns);
+    return;
+  }
+  const auto [first_chip, patterns] = out.add(*code_->groups, train, carrier);
+  const uint8_t* states = modulated(first_chip, std::ssize(patterns) * kernels::kGroupChips);
+  for (uint8_t& pattern : patterns) {
+    pattern = kernels::chip_pattern(states, kernels::kGroupChips, state_count);
+    states += kernels::kGroupChips;
   }
 }
 

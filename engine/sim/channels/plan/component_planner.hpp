@@ -11,15 +11,18 @@ namespace navforge::sim {
 /// The message and secondary code of one satellite's component, by code period.
 class SymbolReader {
  public:
+  using Wide = unsigned __int128;
+
   SymbolReader(const gnss::Sky& sky, const gnss::Component& component, gnss::SatelliteId satellite);
 
   /// Period 0 starts at this time on the satellite's clock.
   GpsTime epoch() const { return epoch_; }
   /// Bit i is set if code period `first + i` is negated, for i below `count`, which is under 128.
-  unsigned __int128 period_bits(int64_t first, int count);
+  Wide period_bits(int64_t first, int count);
 
  private:
   const gnss::Frame& frame_at(GpsTime time);
+  Wide read_bits(int64_t first, int count);
 
   const gnss::Sky* sky_;
   const gnss::Component* component_;
@@ -27,6 +30,9 @@ class SymbolReader {
   GpsTime epoch_;
   gnss::Bits secondary_;
   std::array<gnss::Frame, 2> frames_;  // the one last used, and the one before
+  int64_t known_first_ = 0;
+  int known_count_ = 0;
+  Wide known_bits_ = 0;
 };
 
 /// The emitters of one component of one satellite's signal, or of both where they share a table.
@@ -37,8 +43,11 @@ class ComponentPlanner {
       : start_(stage.start),
         component_(&component),
         code_(std::move(code)),
-        symbols_(*stage.sky, component, satellite) {
-    if (!code_->joint_patterns.empty()) second_symbols_.emplace(*stage.sky, signal.components[1], satellite);
+        symbols_(*stage.sky, component, satellite),
+        amplitude_share_(code_->is_joint ? 1 : std::sqrt(component.power_share)),
+        phase_cycles_(component.phase_deg / 360),
+        periods_per_s_(1 / seconds_from_ns(component.code_period_ns)) {
+    if (code_->is_joint) second_symbols_.emplace(*stage.sky, signal.components[1], satellite);
   }
 
   const std::shared_ptr<const FilteredCode>& code() const { return code_; }
@@ -49,13 +58,18 @@ class ComponentPlanner {
            kernels::Plan& out);
 
  private:
-  void fill(kernels::Plan::Groups groups);
-  void fill_joint(kernels::Plan::Groups groups, SymbolReader& second_symbols);
+  void add_train(const kernels::TrainMotion& train, const kernels::CarrierMotion& carrier,
+                 kernels::Plan& out);
+  /// The states of `count` chips with their symbols, which stay valid until the next call.
+  const uint8_t* modulated(int64_t first_chip, int64_t count);
 
   GpsTime start_;
   const gnss::Component* component_;
   std::shared_ptr<const FilteredCode> code_;
   SymbolReader symbols_;
+  double amplitude_share_;
+  double phase_cycles_;
+  double periods_per_s_;
   std::optional<SymbolReader> second_symbols_;
   gnss::Bits modulated_;  // scratch
 };

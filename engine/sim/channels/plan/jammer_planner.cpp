@@ -11,13 +11,13 @@ constexpr auto kNoisePatterns = [] {
     std::array<uint8_t, kernels::kGroupChips> chips{};
     for (size_t i = 0, rest = draw; i < chips.size(); ++i, rest /= kLevels.size())
       chips[i] = kLevels[rest % kLevels.size()];
-    patterns[draw] = kernels::group_pattern(chips.data());
+    patterns[draw] = kernels::chip_pattern(chips.data(), kernels::kGroupChips, 3);
   }
   return patterns;
 }();
 
 // A group is a pure function of its number, so every antenna gets the same noise at its own delay.
-void draw_groups(kernels::RandomStream stream, int component, kernels::Plan::Groups groups) {
+void draw_groups(kernels::RandomStream stream, int component, kernels::Plan::Patterns groups) {
   auto group = static_cast<uint64_t>(groups.first_chip / kernels::kGroupChips);
   philox4x32_ctr_t words{};
   for (size_t i = 0; i < groups.patterns.size(); ++i, ++group) {
@@ -70,6 +70,7 @@ double JammerPlanner::add(const SampleSegment& segment, const Site& site, const 
   if (is_silent(segment, SegmentDelay(ranges))) return 0;
   kernels::CarrierMotion carrier = segment.carrier(*channel_, filtered_.centre_hz, ranges);
   carrier.amplitude = gain.amplitude(jammer_->jn0_dbhz) * std::sqrt(power);
+  carrier.tone.reset();
   if (noise_table_ != nullptr) {
     add_noise(segment, SegmentDelay(ranges), carrier, out);
   } else {

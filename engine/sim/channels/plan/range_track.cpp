@@ -32,17 +32,12 @@ std::optional<double> RangeTrack::cn0_dbhz(const AntennaInstant& at) {
   return reception.visible ? std::optional(reception.cn0_dbhz) : std::nullopt;
 }
 
-RangeTrack::Ranges RangeTrack::ranges(const AntennaInstant& at) {
-  Eigen::Vector3d satellite_ecef_m = Eigen::Vector3d::Zero();
-  Ranges excess = {0, 0};
+void RangeTrack::gather(int64_t last_knot) {
   for (int i = 0; i < 4; ++i) {
-    const gnss::Reception& reception = reception_at(at.knot - 2 + i);
-    satellite_ecef_m += at.weights[i] * reception.satellite_ecef_m;
-    excess.code_m += at.weights[i] * reception.code_excess_m;
-    excess.carrier_m += at.weights[i] * reception.carrier_excess_m;
+    const gnss::Reception& reception = reception_at(last_knot - 3 + i);
+    terms_[i] << reception.satellite_ecef_m, reception.code_excess_m, reception.carrier_excess_m;
   }
-  const double distance_m = (satellite_ecef_m - at.ecef_m).norm();
-  return {distance_m + excess.code_m, distance_m + excess.carrier_m};
+  last_knot_ = last_knot;
 }
 
 }  // namespace navforge::sim

@@ -16,8 +16,8 @@ struct AntennaInstant {
 
   int64_t t_ns;
   Eigen::Vector3d ecef_m;
-  int64_t knot;                   // the last one at or before t_ns
-  std::array<double, 4> weights;  // of knots `knot - 2` to `knot + 1`
+  int64_t knot;             // the last one at or before t_ns
+  Eigen::Vector4d weights;  // of knots `knot - 2` to `knot + 1`
 };
 
 /// The range model of one signal at one antenna, made cheap. The satellite's position, clock and atmosphere
@@ -37,19 +37,31 @@ class RangeTrack {
     double carrier_m;
   };
   /// Without Reception::fault_m.
-  Ranges ranges(const AntennaInstant& at);
+  Ranges ranges(const AntennaInstant& at) {
+    if (at.knot + 1 != last_knot_) gather(at.knot + 1);
+    const Terms terms = terms_[0] * at.weights[0] + terms_[1] * at.weights[1] + terms_[2] * at.weights[2] +
+                        terms_[3] * at.weights[3];
+    const double distance_m = (terms.head<3>() - at.ecef_m).norm();
+    return {distance_m + terms[3], distance_m + terms[4]};
+  }
 
  private:
   struct Knot {
     int64_t number = std::numeric_limits<int64_t>::min();
     gnss::Reception reception;
   };
+  /// The satellite's position, and the excess of the code and of the carrier.
+  using Terms = Eigen::Vector<double, 5>;
+
   const gnss::Reception& reception_at(int64_t knot);
+  void gather(int64_t last_knot);
 
   const Stage* stage_;
   const gnss::Signal* signal_;
   gnss::SatelliteId satellite_;
   Eigen::Vector3d antenna_body_m_;
+  int64_t last_knot_ = std::numeric_limits<int64_t>::min();
+  std::array<Terms, 4> terms_;  // of the knots up to that one
   ViewScreen screen_;
   std::array<Knot, 8> knots_;
 };

@@ -22,21 +22,38 @@ struct Parabola {
 
 // The least-squares line over the segment.
 SegmentDelay::SegmentDelay(const SegmentRanges& ranges) {
+  constexpr double kSecondsPerM = 1 / kSpeedOfLightMps;
   constexpr double kLast = kernels::kSegmentBlocks - 1;
   const Parabola code_m = Parabola::through(ranges[0].code_m, ranges[1].code_m, ranges[2].code_m);
-  value_s = (code_m.value - code_m.curvature * kLast * (kLast - 1) / 6) / kSpeedOfLightMps;
-  slope_s = (code_m.slope + code_m.curvature * kLast) / kSpeedOfLightMps;
+  value_s = (code_m.value - code_m.curvature * (kLast * (kLast - 1) / 6)) * kSecondsPerM;
+  slope_s = (code_m.slope + code_m.curvature * kLast) * kSecondsPerM;
 }
 
 kernels::CarrierMotion SampleSegment::carrier(const Channel& channel, double carrier_hz,
                                               const SegmentRanges& ranges) const {
   const Parabola carrier_m = Parabola::through(ranges[0].carrier_m, ranges[1].carrier_m, ranges[2].carrier_m);
-  const double cycles_per_m = carrier_hz / kSpeedOfLightMps;
-  const double if_hz = carrier_hz - channel.lo_hz;
-  const double if_cycles = clock->tone_phase_cycles(if_hz, first_sample + kernels::kBlockSamples / 2);
-  return {.phase_cycles = if_cycles + channel.phase_cycles - carrier_m.value * cycles_per_m,
-          .step_cycles = if_hz * kernels::kBlockSamples / clock->rate_hz() - carrier_m.slope * cycles_per_m,
-          .curvature_cycles = -carrier_m.curvature * cycles_per_m};
+  const double cycles_per_m = carrier_hz * (1 / kSpeedOfLightMps);
+  if (carrier_hz != last_carrier_hz) {
+    const double if_hz = carrier_hz - channel.lo_hz;
+    last_carrier_hz = carrier_hz;
+    last_tone = {
+        clock->tone_phase_cycles(if_hz, first_sample + kernels::kBlockSamples / 2) + channel.phase_cycles,
+        if_hz * kernels::kBlockSamples / clock->rate_hz()};
+  }
+  const kernels::Tone tone = last_tone;
+  return {.phase_cycles = tone.phase_cycles - carrier_m.value * cycles_per_m,
+          .step_cycles = tone.step_cycles - carrier_m.slope * cycles_per_m,
+          .curvature_cycles = -carrier_m.curvature * cycles_per_m,
+          .tone = tone};
+}
+
+const SampleSegment::Periods& SampleSegment::periods(int64_t offset_ns, int64_t period_ns) const {
+  if (offset_ns != last_periods.offset_ns || period_ns != last_periods.period_ns) {
+    const int64_t t_ns = reading.t_ns + offset_ns;
+    last_periods = {offset_ns, period_ns, t_ns / period_ns,
+                    (static_cast<double>(t_ns % period_ns) + reading.fraction_ns) / 1e9};
+  }
+  return last_periods;
 }
 
 }  // namespace navforge::sim

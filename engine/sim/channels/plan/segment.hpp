@@ -35,13 +35,29 @@ struct SampleSegment {
   SampleClock::Instant reading;  // of the receiver's clock at that sample
   std::array<Sampling, 3> at;    // its start, middle and end
 
+  double sample_period_s = 1 / clock->rate_hz();
+
   /// exp(j 2 pi ((carrier - oscillator) t - carrier range / wavelength)), with an amplitude of zero.
   kernels::CarrierMotion carrier(const Channel& channel, double carrier_hz,
                                  const SegmentRanges& ranges) const;
   /// The waveform's own seconds in a sample.
   double sample_s(const SegmentDelay& delay) const {
-    return 1 / clock->rate_hz() - delay.slope_s / kernels::kBlockSamples;
+    return sample_period_s - delay.slope_s / kernels::kBlockSamples;
   }
+
+  /// The first sample's reading, plus `offset_ns`, as whole periods and the rest.
+  struct Periods {
+    int64_t offset_ns;
+    int64_t period_ns = 0;
+    int64_t whole;
+    double rest_s;
+  };
+  const Periods& periods(int64_t offset_ns, int64_t period_ns) const;
+
+  // Successive satellites mostly ask the same, and these take divisions of wide integers.
+  mutable Periods last_periods;
+  mutable double last_carrier_hz = 0;
+  mutable kernels::Tone last_tone;
 };
 
 /// A part of a carrier, turned by `phase_cycles`.

@@ -10,6 +10,15 @@ kernels::ChipPulse noise_pulse() {
   return {0.5 / WaveformBank::kNoiseChipsPerBand, 0.5, kImpulse};
 }
 
+// Makes `code` that of both components, unless they have silent chips.
+void join_components(const gnss::Bits& second, FilteredCode& code) {
+  if (std::ranges::count(code.chips, gnss::kSilentChip) + std::ranges::count(second, gnss::kSilentChip) != 0)
+    return;
+  std::ranges::transform(code.chips, second, code.chips.begin(),
+                         [](uint8_t a, uint8_t b) { return a + 2 * b; });
+  code.is_joint = true;
+}
+
 }  // namespace
 
 WaveformBank::Band& WaveformBank::band_of(const Channel& channel, const gnss::Signal& signal,
@@ -30,7 +39,6 @@ bool WaveformBank::should_join(const Channel& channel, const gnss::Signal& signa
   const gnss::Component& first = signal.components[0];
   const gnss::Component& second = signal.components[1];
   if (first.code_length_chips != second.code_length_chips || first.code_period_ns != second.code_period_ns ||
-      first.code_length_chips % kernels::kGroupChips != 0 ||
       first.chip_shape.size() != second.chip_shape.size() ||
       std::fmod(second.phase_deg - first.phase_deg, 180) != 0)
     return false;
@@ -40,28 +48,12 @@ bool WaveformBank::should_join(const Channel& channel, const gnss::Signal& signa
   });
 }
 
-void WaveformBank::join_components(const Channel& channel, const gnss::Signal& signal, int prn,
-                                   FilteredCode& code) {
+kernels::ChipAlphabet WaveformBank::joint_alphabet(const Channel& channel, const gnss::Signal& signal) {
   const gnss::Component& first = signal.components[0];
   const gnss::Component& second = signal.components[1];
-  const double samples_per_chip = channel.sample_rate_hz / first.chip_rate_hz();
-  Band& band = band_of(channel, signal, first);
-  const kernels::ChipPulse& second_pulse = band_of(channel, signal, second).pulse;
-  const gnss::Bits second_chips = second.code(prn);
-  if (std::ranges::count(code.chips, gnss::kSilentChip) +
-          std::ranges::count(second_chips, gnss::kSilentChip) !=
-      0)
-    return;
-
-  for (size_t chip = 0; chip < code.chips.size(); chip += kernels::kGroupChips)
-    code.joint_patterns.push_back(kernels::joint_pattern(&code.chips[chip], &second_chips[chip]));
-  std::call_once(band.groups_built, [&] {
-    const double sign = std::fmod(second.phase_deg - first.phase_deg, 360) == 0 ? 1 : -1;
-    const std::array<kernels::GroupTable::Part, 2> parts = {
-        {{&band.pulse, std::sqrt(first.power_share)}, {&second_pulse, sign * std::sqrt(second.power_share)}}};
-    band.groups.emplace(parts, samples_per_chip);
-  });
-  code.groups = &*band.groups;
+  const double sign = std::fmod(second.phase_deg - first.phase_deg, 360) == 0 ? 1 : -1;
+  return {{&band_of(channel, signal, first).pulse, std::sqrt(first.power_share)},
+          {&band_of(channel, signal, second).pulse, sign * std::sqrt(second.power_share)}};
 }
 
 std::shared_ptr<const FilteredCode> WaveformBank::code(const Channel& channel, const gnss::Signal& signal,
@@ -79,17 +71,24 @@ std::shared_ptr<const FilteredCode> WaveformBank::code(const Channel& channel, c
   std::call_once(entry->built, [&] {
     code.chips = component.code(prn);
     if (&component == signal.components.data() && should_join(channel, signal))
-      join_components(channel, signal, prn, code);
-    if (code.groups != nullptr) return;
-    if (kernels::Waveform::suits(code.chips.size(), band.pulse, samples_per_chip)) {
+      join_components(signal.components[1].code(prn), code);
+    if (!code.is_joint && kernels::Waveform::suits(code.chips.size(), band.pulse, samples_per_chip)) {
       code.waveform.emplace(code.chips, band.pulse, samples_per_chip);
       return;
     }
-    std::call_once(band.groups_built, [&] {
+    std::call_once(band.shared_built, [&] {
       const auto silent = static_cast<double>(std::ranges::count(code.chips, gnss::kSilentChip));
-      band.groups.emplace(band.pulse, samples_per_chip, 1 - silent / component.code_length_chips);
+      const kernels::ChipAlphabet alphabet =
+          code.is_joint ? joint_alphabet(channel, signal)
+                        : kernels::ChipAlphabet(band.pulse, 1 - silent / component.code_length_chips);
+      if (kernels::WindowTable::suits(alphabet, samples_per_chip)) {
+        band.windows.emplace(alphabet, samples_per_chip);
+      } else {
+        band.groups.emplace(alphabet, samples_per_chip);
+      }
     });
-    code.groups = &*band.groups;
+    code.windows = band.windows ? &*band.windows : nullptr;
+    code.groups = band.groups ? &*band.groups : nullptr;
   });
   return {std::move(entry), &code};
 }
@@ -97,7 +96,8 @@ std::shared_ptr<const FilteredCode> WaveformBank::code(const Channel& channel, c
 const kernels::GroupTable& WaveformBank::noise(double samples_per_chip) {
   const kernels::ChipPulse pulse = noise_pulse();
   const std::scoped_lock lock(mutex_);
-  return noises_.try_emplace(samples_per_chip, pulse, samples_per_chip, 1.0 / 3).first->second;
+  return noises_.try_emplace(samples_per_chip, kernels::ChipAlphabet(pulse, 1.0 / 3), samples_per_chip)
+      .first->second;
 }
 
 size_t WaveformBank::Tally::signal_bytes(const Channel& channel, const gnss::Signal& signal,
@@ -111,16 +111,23 @@ size_t WaveformBank::Tally::signal_bytes(const Channel& channel, const gnss::Sig
     if (!bands_.insert(&band).second) continue;
     const size_t chips = component.code_length_chips;
     const double samples_per_chip = channel.sample_rate_hz / component.chip_rate_hz();
-    bytes += codes * chips + (!joint && kernels::Waveform::suits(chips, band.pulse, samples_per_chip)
-                                  ? codes * kernels::Waveform::bytes(chips, band.pulse, samples_per_chip)
-                                  : kernels::GroupTable::bytes(band.pulse, samples_per_chip, joint));
+    const kernels::ChipAlphabet alphabet =
+        joint ? bank_.joint_alphabet(channel, signal) : kernels::ChipAlphabet(band.pulse);
+    bytes += codes * chips;
+    if (!joint && kernels::Waveform::suits(chips, band.pulse, samples_per_chip)) {
+      bytes += codes * kernels::Waveform::bytes(chips, band.pulse, samples_per_chip);
+    } else if (kernels::WindowTable::suits(alphabet, samples_per_chip)) {
+      bytes += kernels::WindowTable::bytes(alphabet, samples_per_chip);
+    } else {
+      bytes += kernels::GroupTable::bytes(alphabet, samples_per_chip);
+    }
   }
   return bytes;
 }
 
 size_t WaveformBank::Tally::noise_bytes(double samples_per_chip) {
   return noises_.insert(samples_per_chip).second
-             ? kernels::GroupTable::bytes(noise_pulse(), samples_per_chip, false)
+             ? kernels::GroupTable::bytes(kernels::ChipAlphabet(noise_pulse()), samples_per_chip)
              : 0;
 }
 

@@ -10,16 +10,19 @@
 #include "navforge/engine/sim/channels/channel.hpp"
 #include "navforge/kernels/synthesis/group_table.hpp"
 #include "navforge/kernels/synthesis/waveform.hpp"
+#include "navforge/kernels/synthesis/window_table.hpp"
 
 namespace navforge::sim {
 
 /// One satellite's code for one component, and the table that filters it.
 struct FilteredCode {
-  gnss::Bits chips;
+  gnss::Bits chips;  // or states, if it is joint
+  /// Whether it holds the signal's second component too.
+  bool is_joint = false;
+  // It has one of these.
   std::optional<kernels::Waveform> waveform;
-  const kernels::GroupTable* groups = nullptr;  // if there is no waveform
-  /// Where the groups hold the signal's second component too: a joint_pattern() for each group of a period.
-  std::vector<uint8_t> joint_patterns;
+  const kernels::WindowTable* windows = nullptr;
+  const kernels::GroupTable* groups = nullptr;
 };
 
 /// The tables of a run, shared by all threads and by channels with the same rate and filter. A code's is
@@ -59,15 +62,16 @@ class WaveformBank {
     Band(double cutoff, double nyquist, std::span<const float> shape) : pulse(cutoff, nyquist, shape) {}
     kernels::ChipPulse pulse;
     std::map<int, std::weak_ptr<Entry>> by_prn;
-    std::once_flag groups_built;
+    // One of these serves the codes that are too long for a Waveform.
+    std::once_flag shared_built;
+    std::optional<kernels::WindowTable> windows;
     std::optional<kernels::GroupTable> groups;
   };
 
   Band& band_of(const Channel& channel, const gnss::Signal& signal, const gnss::Component& component);
-  /// Whether both components can be one emitter, and either needs a GroupTable.
+  /// Whether both components can be one emitter, and either is too long for a Waveform.
   bool should_join(const Channel& channel, const gnss::Signal& signal);
-  /// Makes `code` that of both components, unless they have silent chips.
-  void join_components(const Channel& channel, const gnss::Signal& signal, int prn, FilteredCode& code);
+  kernels::ChipAlphabet joint_alphabet(const Channel& channel, const gnss::Signal& signal);
 
   std::mutex mutex_;
   std::map<std::tuple<const gnss::Component*, double, double, double>, Band> bands_;

@@ -23,6 +23,7 @@ class ImuSource final : public streams::SourceOf<ImuRecord> {
   void produce(int64_t first, std::span<ImuRecord> out) override;
   /// The true motion that ImuErrors::apply takes.
   void fill_truth(int64_t first, std::span<ImuRecord> out) const;
+  bool carries_remainders() const { return errors_.carries_remainders(); }
   int64_t history_start(int64_t index) const { return errors_.history_start(index); }
 
  private:

@@ -45,7 +45,7 @@ kernels::ErrorModel imu_error_model(const ImuConfig& config, const Stage& stage,
   kernels::InertialErrors errors = {.axes = tables->axes,
                                     .samples = tables->samples,
                                     .interval_s = increments ? 1 / source.clock().rate_hz() : 1,
-                                    .carries = increments};
+                                    .carries = source.carries_remainders()};
   const auto add = [&](const kernels::NoiseProcess& process) {
     if (process.kind == kernels::NoiseProcess::Kind::kZero) return -1;
     model.processes.push_back(process);

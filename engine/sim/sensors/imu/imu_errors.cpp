@@ -91,10 +91,13 @@ ImuErrors::ImuErrors(const ImuConfig& config, uint64_t seed, kernels::Backend ba
   needs_all_terms_ |= !g_sensitivity_.isZero(0);
 }
 
+bool ImuErrors::carries_remainders() const {
+  return config_.output == ImuOutput::kIncrements &&
+         std::ranges::any_of(axes_, [](const Axis& axis) { return axis.fixed.resolution > 0; });
+}
+
 int64_t ImuErrors::history_start(int64_t index) const {
-  const bool carries = config_.output == ImuOutput::kIncrements &&
-                       std::ranges::any_of(axes_, [](const Axis& axis) { return axis.fixed.resolution > 0; });
-  return carries ? index - index % NoiseReader::kBlockSamples : index;
+  return carries_remainders() ? index - index % NoiseReader::kBlockSamples : index;
 }
 
 void ImuErrors::apply(int64_t first, std::span<ImuRecord> records) {

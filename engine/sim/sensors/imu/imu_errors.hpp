@@ -37,6 +37,7 @@ class ImuErrors {
   /// The sample from which `apply` must have been called in order for sample `index` to be right. It is
   /// earlier only where quantised increments carry their remainders, and then by less than a noise block.
   int64_t history_start(int64_t index) const;
+  bool carries_remainders() const;
 
  private:
   // What stays fixed through the run.

@@ -12,6 +12,7 @@
 
 #define CUDART_VERSION 13000
 #define __global__
+#define __device__
 #define __launch_bounds__(...)
 // One block of one kernel runs at a time.
 #define __shared__ static
@@ -66,6 +67,24 @@ struct cudaPointerAttributes {
 
 inline dim3 threadIdx, blockIdx;
 void __syncthreads();
+
+// As the CUDA Math API defines them.
+inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
+inline unsigned __ldg(const unsigned* from) { return *from; }
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+  return static_cast<unsigned>((uint64_t{high} << 32 | low) >> (shift % 32));
+}
+inline unsigned __byte_perm(unsigned x, unsigned y, unsigned selectors) {
+  const auto byte = [&](int i) {
+    return ((uint64_t{y} << 32 | x) >> 8 * (selectors >> 4 * i & 7) & 0xFF) << 8 * i;
+  };
+  return static_cast<unsigned>(byte(0) | byte(1) | byte(2) | byte(3));
+}
+inline int __dp2a_lo(int halves, int bytes, int sum) {
+  return sum + static_cast<int16_t>(halves) * static_cast<int8_t>(bytes) +
+         (halves >> 16) * static_cast<int8_t>(bytes >> 8);
+}
+inline int __dp2a_hi(int halves, int bytes, int sum) { return __dp2a_lo(halves, bytes >> 16, sum); }
 
 const char* cudaGetErrorString(cudaError_t status);
 cudaError_t cudaDriverGetVersion(int* version);

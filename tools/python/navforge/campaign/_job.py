@@ -14,7 +14,7 @@ from typing import Any
 
 from navforge.campaign._definition import SIMULATIONS, Step
 from navforge.campaign._errors import JobError
-from navforge.campaign._gpus import own_gpu
+from navforge.campaign._gpus import Share, share_of_gpus
 
 ATTEMPT = "attempt-"
 PR_SET_PDEATHSIG = 1
@@ -92,11 +92,10 @@ def _command(recipe: Recipe, job: Job, step: Step, folder: Path) -> list[str | P
     return [recipe.program, name, *own, "--quiet", *flags]
 
 
-def _perform_in(folder: Path, job: Job, recipe: Recipe, one_gpu: Mapping[str, str]) -> Outcome:
+def _perform_in(folder: Path, job: Job, recipe: Recipe, share: Share) -> Outcome:
     warnings = []
     for step in recipe.steps:
-        names_its_gpus = any(flag.removeprefix("--backend=").startswith("cuda:") for flag in step)
-        ended = call(_command(recipe, job, step, folder), recipe.directory, {} if names_its_gpus else one_gpu)
+        ended = call(_command(recipe, job, step, folder), recipe.directory, share.variables(step))
         # The folder's name is random, and the table must not be.
         ended.stderr = ended.stderr.replace(str(folder), f"runs/{job.name}")
         if ended.returncode != 0:
@@ -116,8 +115,8 @@ def perform(job: Job, recipe: Recipe) -> Outcome:
         ) as attempt:
             folder = Path(attempt)
             try:
-                with own_gpu(recipe.program, recipe.scratch) as one_gpu:
-                    outcome = _perform_in(folder, job, recipe, one_gpu)
+                with share_of_gpus(recipe.program, recipe.scratch) as share:
+                    outcome = _perform_in(folder, job, recipe, share)
             except JobError as error:
                 outcome = Outcome(error=str(error))
             if recipe.kept and any(folder.iterdir()):

@@ -20,11 +20,12 @@ NAVFORGE_HD PlacedGroup placed_group(const Emitter& emitter, const uint8_t* patt
   const ChipTrain& train = emitter.train;
   const TableView& view = emitter.view;
   const int64_t position =
-      train.first + k * train.step + (dither_q32(train.first_group + k) >> view.rows_log2);
+      train.first + k * train.step + (dither_q32(train.first_number + k) >> view.rows_log2);
   const auto rows_early = static_cast<int32_t>(-(position >> (32 - view.rows_log2)));
   const uint32_t row =
       (patterns[train.first_pattern + k] << view.rows_log2) + (rows_early & ((1 << view.rows_log2) - 1));
-  return {-(rows_early >> view.rows_log2), view.samples + kGroupMargin + row * view.row_samples};
+  return {-(rows_early >> view.rows_log2),
+          static_cast<const int16_t*>(view.samples) + kGroupMargin + row * view.row_samples};
 }
 
 struct GroupRange {
