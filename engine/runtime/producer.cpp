@@ -108,8 +108,13 @@ std::shared_lock<std::shared_mutex> Producer::hold_motion() const {
 
 void Producer::plan(Block& block, size_t row, kernels::Plan& out) const {
   const auto held = hold_motion();
+  using Motion = sim::ChannelPlanner::Motion;
+  const Motion motion = options_.horizon != nullptr || options_.pace == Pace::kLockstep
+                            ? Motion::kUpToTheSegment
+                            : Motion::kWhole;
   if (row == block.planners.size())
-    block.planners.push_back(std::make_unique<sim::ChannelPlanner>(*stage_, *channels_[row], *options_.bank));
+    block.planners.push_back(
+        std::make_unique<sim::ChannelPlanner>(*stage_, *channels_[row], *options_.bank, motion));
   block.planners[row]->plan(block.first / grain_, block.count / grain_, out);
 }
 

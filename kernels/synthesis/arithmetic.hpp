@@ -135,17 +135,31 @@ NAVFORGE_HD Slot slot_at(const Bundle& bundle, const Emitter* emitters, uint32_t
   return {nullptr, rotation_of(bundle, slot), false};
 }
 
-/// Where a windowed emitter's strip lies in its table. Strips count from the segment's start.
-NAVFORGE_HD uint32_t window_offset(const Emitter& emitter, const uint8_t* patterns, uint32_t strip) {
+struct WindowPlace {
+  uint32_t chip;    // whose pattern it reads, counted from the emitter's first
+  uint32_t offset;  // within that pattern's rows
+};
+
+/// Of a windowed emitter. Strips count from the segment's start.
+NAVFORGE_HD WindowPlace window_place(const Emitter& emitter, uint32_t strip) {
   const TableView& view = emitter.view;
   const ChipTrain& train = emitter.train;
-  const auto chips = static_cast<uint64_t>(train.first + strip * train.step);
-  const auto fine = static_cast<uint32_t>((chips & 0xFFFFFFFF) * view.period_fine >> 32);
+  // The position in two parts, so that 32-bit lanes hold it. The second is chips in Q16.
+  const uint32_t low =
+      static_cast<uint32_t>(train.first & 0xFFFF) + strip * static_cast<uint32_t>(train.step & 0xFFFF);
+  const uint32_t high = static_cast<uint32_t>(train.first >> 16) +
+                        strip * static_cast<uint32_t>(train.step >> 16) + (low >> 16);
+  const auto fine = static_cast<uint32_t>(uint64_t{high << 16 | (low & 0xFFFF)} * view.period_fine >> 32);
   const uint32_t position =
       (fine + (dither_q32(train.first_number + strip) >> (32 - kDitherBits))) >> kDitherBits;
-  const uint32_t row = patterns[train.first_pattern + (chips >> 32)] << view.rows_log2 |
-                       (position & ((1U << view.rows_log2) - 1));
-  return row * view.row_samples + (position >> view.rows_log2);
+  return {high >> 16,
+          (position & ((1U << view.rows_log2) - 1)) * view.row_samples + (position >> view.rows_log2)};
+}
+
+NAVFORGE_HD uint32_t window_offset(const Emitter& emitter, const uint8_t* patterns, WindowPlace place) {
+  return patterns[emitter.train.first_pattern + place.chip] *
+             (emitter.view.row_samples << emitter.view.rows_log2) +
+         place.offset;
 }
 
 struct BlockPlace {

@@ -26,6 +26,13 @@ std::vector<float> ChipAlphabet::points_of(int pattern, int chips, int silent_ch
   return points;
 }
 
+void negate_states(std::span<const uint8_t> states, int state_count, uint8_t negation, uint8_t* out) {
+  const uint8_t silent = state_count == 3 ? 2 : UINT8_MAX;
+  std::ranges::transform(states, out, [=](uint8_t state) {
+    return static_cast<uint8_t>(state ^ (state == silent ? 0 : negation));
+  });
+}
+
 // A digit of all patterns at a time, which vectorises.
 void fill_window_patterns(const uint8_t* states, int count, int state_count, std::span<uint8_t> patterns) {
   std::copy_n(states + count - 1, patterns.size(), patterns.begin());

@@ -48,6 +48,9 @@ constexpr uint8_t chip_pattern(const uint8_t* states, int count, int state_count
   return pattern;
 }
 
+/// Copies states, with the trains negated whose bit is set in `negation`. A silent chip stays so.
+void negate_states(std::span<const uint8_t> states, int state_count, uint8_t negation, uint8_t* out);
+
 /// The chip_pattern() of the `count` chips that start at each state.
 void fill_window_patterns(const uint8_t* states, int count, int state_count, std::span<uint8_t> patterns);
 

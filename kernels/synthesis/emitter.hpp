@@ -119,6 +119,8 @@ struct Bundle {
   uint32_t shift;
   bool is_rotated;
   Carrier rotation;
+
+  uint32_t emitter_count() const { return counts[kBlockRuns] + counts[kStripRuns] + counts[kRendered]; }
 };
 
 struct Segment {

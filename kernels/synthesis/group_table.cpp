@@ -31,16 +31,17 @@ GroupTable::GroupTable(const ChipAlphabet& alphabet, double samples_per_chip)
 
   const double point_step = pulse.points_per_chip() / samples_per_chip;
   const double first_point = (pulse.reach_chips() - pulse.spread_chips()) * pulse.points_per_chip();
+  std::vector<float> levels(view_.group_samples);
   for (int pattern = 0; pattern < patterns; ++pattern) {
     // The last column of the last row reaches up to two samples further.
     const std::vector<float> points =
         alphabet.points_of(pattern, kGroupChips, static_cast<int>(2 / samples_per_chip) + 2);
     for (int row = 0; row < rows; ++row) {
       int16_t* const out = samples + kGroupMargin + size_t{view_.row_samples} * (pattern * rows + row);
-      resample(points, first_point + point_step * row / rows, point_step, view_.group_samples,
-               [=](size_t i, float level) {
-                 out[i] = static_cast<int16_t>(std::lrint((1 << kWaveformBits) * level));
-               });
+      resample(points, first_point + point_step * row / rows, point_step, levels);
+      std::ranges::transform(levels, out, [](float level) {
+        return static_cast<int16_t>(std::lrint((1 << kWaveformBits) * level));
+      });
     }
   }
 }

@@ -24,21 +24,26 @@ void Plan::restart(int64_t first_segment) {
   emitters_.clear();
   patterns_.clear();
   held_.clear();
+  span_ = {};
   open_.clear();
   families_.clear();
 }
 
 Emitter& Plan::add(Emitter::Kind kind, const SampleTable* table, const CarrierMotion& carrier) {
-  const Emitter emitter = {
-      .kind = kind, .table = table, .view = table != nullptr ? table->view() : TableView{}};
-  return open_.emplace_back(emitter, carrier, family_of(carrier)).emitter;
+  Open& open = open_.emplace_back();
+  open.emitter.kind = kind;
+  open.emitter.table = table;
+  if (table != nullptr) open.emitter.view = table->view();
+  open.carrier = carrier;
+  open.family = family_of(carrier);
+  return open.emitter;
 }
 
 void Plan::add(const Waveform& waveform, const CodeMotion& code, const CarrierMotion& carrier) {
   PeriodicCode& fixed = add(Emitter::kPeriodic, &waveform, carrier).code;
   fixed.phase = static_cast<uint64_t>(std::llrint(code.phase_periods * 0x1p48));
   fixed.step = static_cast<uint64_t>(std::llrint(code.step_periods * 0x1p48));
-  fixed.first_block = static_cast<uint32_t>((first_segment_ + segment_count()) * kSegmentBlocks);
+  fixed.first_block = static_cast<uint32_t>(span_first_segment() * kSegmentBlocks);
   const unsigned __int128 negated = code.negated_periods >> 1;
   for (int i = 0; i < kSegmentPeriods / 32; ++i) {
     fixed.negated_periods[i] = static_cast<uint32_t>(negated >> (32 * i));
@@ -54,10 +59,10 @@ Plan::Patterns Plan::add(const WindowTable& table, const TrainMotion& train, con
   const double whole = std::floor(chips);
   const int64_t first = std::llrint((chips - whole) * 0x1p32);
   const int64_t step = std::llrint(kStripSamples * train.chips_per_sample * 0x1p32);
-  const auto count = static_cast<uint32_t>((first + (kStrips - 1) * step) >> 32) + 1;
-  add(Emitter::kWindowed, &table, carrier).train = {
-      first, step, static_cast<uint32_t>(patterns_.size()), count,
-      static_cast<uint32_t>((first_segment_ + segment_count()) * kStrips)};
+  const auto count = static_cast<uint32_t>((first + (span_.segments * kStrips - 1) * step) >> 32) + 1;
+  add(Emitter::kWindowed, &table, carrier).train = {first, step, static_cast<uint32_t>(patterns_.size()),
+                                                    count,
+                                                    static_cast<uint32_t>(span_first_segment() * kStrips)};
   patterns_.resize(patterns_.size() + count);
   return {train.chip + static_cast<int64_t>(whole), std::span(patterns_).last(count)};
 }
@@ -71,7 +76,7 @@ Plan::Patterns Plan::add(const GroupTable& table, const TrainMotion& train, cons
       table.centre_samples();
   const double earlier = std::floor((column_zero + table.view().group_samples + 2) / step);
   const double first = column_zero - earlier * step;
-  const auto count = static_cast<uint32_t>((kSegmentSamples + 1 - first) / step) + 1;
+  const auto count = static_cast<uint32_t>((span_.segments * kSegmentSamples + 1 - first) / step) + 1;
   const int64_t first_group = (train.chip - rest_chips) / kGroupChips - static_cast<int64_t>(earlier);
 
   add(Emitter::kTrain, &table, carrier).train = {std::llrint(first * 0x1p32), std::llrint(step * 0x1p32),

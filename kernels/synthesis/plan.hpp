@@ -66,10 +66,20 @@ struct FrontEnd {
   RandomStream noise;
 };
 
+/// Segments that one set of motions describes, from the first one's first sample on.
+struct Span {
+  int segments = 1;
+  // The plan takes only a part where it starts or ends within the span.
+  int first_taken = 0;
+  int end_taken = 1;
+};
+
 /// Consecutive segments of one channel. Tables must outlive its use, unless it holds them.
 class Plan {
  public:
   void restart(int64_t first_segment);
+  /// What is added up to the next `end_segment` then serves all of the span, instead of one segment.
+  void widen(Span span) { span_ = span; }
 
   /// For the caller to fill with chip_pattern() before it adds anything else: one for each group of chips, or
   /// for the window that starts at each chip.
@@ -98,19 +108,21 @@ class Plan {
     return bundles().subspan(segments_[i].first_bundle, segments_[i].end_bundle - segments_[i].first_bundle);
   }
   std::span<const Emitter> emitters_of(const Bundle& bundle) const {
-    return emitters().subspan(bundle.first_emitter, bundle.counts[kBlockRuns] + bundle.counts[kStripRuns] +
-                                                        bundle.counts[kRendered]);
+    return emitters().subspan(bundle.first_emitter, bundle.emitter_count());
   }
 
  private:
-  /// An emitter of the open segment, whose carrier is not fixed until its bundle is known.
+  /// An emitter of the open span, whose carrier is not fixed until its bundle is known.
   struct Open {
-    Open(const Emitter& partial, const CarrierMotion& motion, uint32_t number)
-        : emitter(partial), carrier(motion), family(number) {}
-
     Emitter emitter;
     CarrierMotion carrier;
     uint32_t family;
+    int32_t root_amplitude = 0;
+  };
+  /// Its emitters are among `bundled_`.
+  struct OpenBundle {
+    Bundle bundle;
+    Tone tone;
   };
   /// Emitters that may share a bundle.
   struct Family {
@@ -121,7 +133,9 @@ class Plan {
 
   Emitter& add(Emitter::Kind kind, const SampleTable* table, const CarrierMotion& carrier);
   uint32_t family_of(const CarrierMotion& carrier);
-  void add_bundle(std::span<const Open* const> members, const Family& family, double gain);
+  void add_bundle(std::span<Open* const> members, const Family& family, double gain);
+  void add_segment(int number, int32_t noise_gain);
+  int64_t span_first_segment() const { return first_segment_ + std::ssize(segments_) - span_.first_taken; }
 
   int64_t first_segment_ = 0;
   std::vector<Segment> segments_;
@@ -129,10 +143,13 @@ class Plan {
   std::vector<Emitter> emitters_;
   std::vector<uint8_t> patterns_;
   std::vector<std::shared_ptr<const void>> held_;
-  // Of the open segment.
+  // Of the open span.
+  Span span_;
   std::vector<Open> open_;
   std::vector<Family> families_;
-  std::vector<const Open*> members_;
+  std::vector<Open*> members_;
+  std::vector<const Open*> bundled_;
+  std::vector<OpenBundle> open_bundles_;
 };
 
 }  // namespace navforge::kernels

@@ -22,7 +22,8 @@ void add_bundle(const Plan& plan, const Bundle& bundle, uint32_t n, ComplexInt& 
       waveform = byte_at(place.offset + in_block);
     } else if (emitter.kind == Emitter::kWindowed) {
       waveform =
-          byte_at(window_offset(emitter, plan.patterns().data(), n / kStripSamples) + n % kStripSamples);
+          byte_at(window_offset(emitter, plan.patterns().data(), window_place(emitter, n / kStripSamples)) +
+                  n % kStripSamples);
     } else {
       render<1>(emitter, plan.patterns().data(), static_cast<int32_t>(n), &waveform);
     }

@@ -27,6 +27,29 @@ float SampleTable::scale_bytes(double peak, double rms) {
   return static_cast<float>(gain);
 }
 
+// Where a chip is a whole number of samples, plain rounding would bend every edge alike, and so bias the
+// code's phase. The dither is white.
+void SampleTable::put_bytes(std::span<const float> levels, float gain, uint32_t first) {
+  std::byte* const out = bytes_.data() + first;
+  for (uint32_t i = 0, count = levels.size(); i < count; ++i) {
+    const uint32_t mixed = (first + i) * 0x9E3779B9U;
+    const auto dither = static_cast<int32_t>(((mixed ^ mixed >> 15) * 0x85EBCA6BU) >> 20);
+    out[i] = static_cast<std::byte>((static_cast<int32_t>(0x1p12F * gain * levels[i]) + dither) >> 12);
+  }
+}
+
+void SampleTable::resample(std::span<const float> points, double first_point, double point_step,
+                           std::span<float> out) {
+  int64_t position_q32 = std::llrint(first_point * 0x1p32);
+  const int64_t step_q32 = std::llrint(point_step * 0x1p32);
+  for (float& value : out) {
+    const float* pair = &points[position_q32 >> 32];
+    const float fraction = static_cast<float>(position_q32 & 0xFFFFFFFF) * 0x1p-32F;
+    value = pair[0] + fraction * (pair[1] - pair[0]);
+    position_q32 += step_q32;
+  }
+}
+
 // Dither leaves a delay error of 0.41 rows RMS, and the waveform's slope turns that into noise.
 uint32_t SampleTable::wanted_rows_log2(const ChipAlphabet& alphabet, double samples_per_chip,
                                        double margin_db) {

@@ -68,7 +68,7 @@ Waveform::Waveform(std::span<const uint8_t> chips, const ChipPulse& pulse, doubl
 
   view_ = shape_of(period_samples, pulse, samples_per_chip);
   const int rows = 1 << view_.rows_log2;
-  int8_t* const samples = allocate_bytes(size_t{view_.row_samples} * rows);
+  allocate_bytes(size_t{view_.row_samples} * rows);
 
   const int first_chip = -static_cast<int>(lead_samples / samples_per_chip) - 1;
   const auto end_chip = [&](uint32_t columns) {
@@ -89,16 +89,16 @@ Waveform::Waveform(std::span<const uint8_t> chips, const ChipPulse& pulse, doubl
   const float gain = scale_bytes(peak, rms);
 
   // A few columns of every row at a time, so that their points stay in the cache.
-  constexpr uint32_t kColumnsAtOnce = 64;
+  constexpr uint32_t kColumnsAtOnce = 128;
+  float levels[kColumnsAtOnce];
   const double point_step = pulse.points_per_chip() / samples_per_chip;
   const auto tabulate = [&](std::span<const float> points, uint32_t first_column, uint32_t columns) {
     for (uint32_t done = 0; done < columns; done += kColumnsAtOnce) {
       for (int row = 0; row < rows; ++row) {
         const double sample = static_cast<double>(row) / rows + done - lead_samples;
-        const uint32_t first = view_.row_samples * row + first_column + done;
-        resample(points, sample * point_step - first_chip * pulse.points_per_chip(), point_step,
-                 std::min(kColumnsAtOnce, columns - done),
-                 [=](size_t i, float level) { samples[first + i] = dithered_byte(gain * level, first + i); });
+        const std::span part(levels, std::min(kColumnsAtOnce, columns - done));
+        resample(points, sample * point_step - first_chip * pulse.points_per_chip(), point_step, part);
+        put_bytes(part, gain, view_.row_samples * row + first_column + done);
       }
     }
   };

@@ -39,19 +39,19 @@ WindowTable::WindowTable(const ChipAlphabet& alphabet, double samples_per_chip)
       chips_per_sample_(1 / samples_per_chip) {
   if (!suits(alphabet, samples_per_chip)) throw std::invalid_argument("a strip sees too many of these chips");
   view_ = shape_of(alphabet, samples_per_chip);
-  int8_t* const samples = allocate_bytes(bytes(alphabet, samples_per_chip));
+  allocate_bytes(bytes(alphabet, samples_per_chip));
   const float gain = scale_bytes(alphabet.peak(), 1);
 
   const ChipPulse& pulse = alphabet.pulse();
   const int rows = 1 << view_.rows_log2;
   const double point_step = pulse.points_per_chip() / samples_per_chip;
   const double origin = (pulse.reach_chips() + lead_chips_) * pulse.points_per_chip();
+  std::vector<float> levels(view_.row_samples);
   for (int pattern = 0; pattern < alphabet.pattern_count(window_chips_); ++pattern) {
     const std::vector<float> points = alphabet.points_of(pattern, window_chips_, 1);
     for (int row = 0; row < rows; ++row) {
-      const uint32_t first = view_.row_samples * (pattern * rows + row);
-      resample(points, origin + point_step * row / rows, point_step, view_.row_samples,
-               [=](size_t i, float level) { samples[first + i] = dithered_byte(gain * level, first + i); });
+      resample(points, origin + point_step * row / rows, point_step, levels);
+      put_bytes(levels, gain, view_.row_samples * (pattern * rows + row));
     }
   }
 }

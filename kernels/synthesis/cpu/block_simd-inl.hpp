@@ -151,8 +151,9 @@ class Tile {
     // but the first line of both waveforms' next block.
     constexpr size_t kLines = 2 * kBlockSamples / kLineBytes;
     constexpr size_t kTiles = kBlockSamples / kSamples;
+    constexpr size_t kOwnLines = kSource == kBlockRuns ? (kLines + kTiles - 1) / kTiles : 0;
     HWY_UNROLL(4)
-    for (size_t i = 0; kSource == kBlockRuns && i < hwy::DivCeil(kLines, kTiles); ++i) {
+    for (size_t i = 0; i != kOwnLines; ++i) {
       const size_t line = number_ * kLines / kTiles + i;
       hwy::Prefetch(pair.upcoming[line % 2] + (line / 2 + 1) * kLineBytes);
     }

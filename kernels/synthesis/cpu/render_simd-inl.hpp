@@ -18,8 +18,16 @@ namespace navforge::kernels::HWY_NAMESPACE {
 HWY_NOINLINE inline void place_windows(const Emitter& planned, const uint8_t* HWY_RESTRICT patterns,
                                        uint32_t first_strip, RunWindows& out) {
   const Emitter emitter = planned;  // a copy stays in registers
-  for (uint32_t i = 0; i < std::size(out.offsets); ++i)
-    out.offsets[i] = window_offset(emitter, patterns, first_strip + i);
+  constexpr uint32_t kStrips = sizeof(out.offsets) / sizeof(uint32_t);
+  // Only the first loop vectorises.
+  uint32_t chips[kStrips];
+  for (uint32_t i = 0; i < kStrips; ++i) {
+    const WindowPlace place = window_place(emitter, first_strip + i);
+    chips[i] = place.chip;
+    out.offsets[i] = place.offset;
+  }
+  for (uint32_t i = 0; i < kStrips; ++i)
+    out.offsets[i] = window_offset(emitter, patterns, {chips[i], out.offsets[i]});
 }
 
 /// The same as render(), for an aligned `out` and whole blocks.

@@ -49,9 +49,9 @@ __device__ void sum_bundle(const MixLaunch& launch, const Bundle& bundle, const 
     const auto load = [&](int e, int side, uint32_t(&out)[2]) {
       const Emitter& emitter = windowed[i + e < bundle.counts[kStripRuns] ? i + e : i];
       const uint32_t strip = (place.block * kBlockSamples + place.firsts[side]) / kStripSamples;
-      load_bytes(
-          static_cast<const int8_t*>(emitter.view.samples) + window_offset(emitter, launch.patterns, strip),
-          place.lane, out);
+      load_bytes(static_cast<const int8_t*>(emitter.view.samples) +
+                     window_offset(emitter, launch.patterns, window_place(emitter, strip)),
+                 place.lane, out);
     };
     const StagedSlot* const pair = staged + slots.first_windowed + i;
     add_byte_pair<kHold>({pair[0], place, hold_log2}, {pair[1], place, hold_log2}, load, sums);

@@ -4,9 +4,12 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <random>
 
 #include "navforge/kernels/core/gaussian.hpp"
+#include "navforge/kernels/search/searcher.hpp"
 #include "navforge/kernels/synthesis/synthesizer.hpp"
+#include "navforge/kernels/synthesis/thermal_noise.hpp"
 
 namespace navforge::kernels {
 namespace {
@@ -80,6 +83,70 @@ TEST(Noise, TailsAreGaussianPastFiveSigma) {
     const double expected = count * two_sided_tail(bin * kBinSigmas);
     const double beyond = std::accumulate(histogram.begin() + bin, histogram.end(), 0.0);
     EXPECT_NEAR(beyond, expected, 4 * std::sqrt(expected) + 0.002 * expected) << bin * kBinSigmas << " sigma";
+  }
+}
+
+// Exactly, by convolving the distributions of the 32 picks.
+TEST(Noise, TailsAreWithinFivePercentOfAGaussiansToFiveSigma) {
+  constexpr int kMost = 16 * 127 * (kNoiseCosine + kNoiseSine);
+  std::vector<double> chances(2 * kMost + 1);
+  chances[kMost] = 1;
+  for (int pick = 0; pick < 32; ++pick) {
+    std::vector<double> next(chances.size());
+    for (int value = 0; value < std::ssize(chances); ++value) {
+      for (uint32_t nibble = 0; nibble < 16 && chances[value] > 0; ++nibble)
+        next[value + noise_level(nibble) * (pick % 2 == 0 ? kNoiseCosine : kNoiseSine)] +=
+            chances[value] / 16;
+    }
+    chances = next;
+  }
+  double variance = 0;
+  for (int value = -kMost; value <= kMost; ++value) variance += chances[kMost + value] * value * value;
+  EXPECT_NEAR(std::sqrt(variance), kNoiseSigma, 1e-5);
+  for (double sigmas = 0.5; sigmas <= 5; sigmas += 0.5) {
+    const double tail =
+        2 * std::accumulate(chances.begin() + kMost + std::lround(sigmas * kNoiseSigma), chances.end(), 0.0);
+    EXPECT_NEAR(tail / two_sided_tail(sigmas), 1, 0.05) << sigmas;
+    if (sigmas == 5)
+      std::cout << "At 5 sigma the tail is " << tail / two_sided_tail(sigmas) << " of a Gaussian's\n";
+  }
+}
+
+// Values that come from one counter are uncorrelated by design. Their powers must be too.
+TEST(Noise, SquaresOfValuesThatShareTheirBitsAreUncorrelated) {
+  std::vector<float> squares = noise_samples("squares", true, 7, 64);
+  for (float& value : squares) value = (value * value - 1) / std::numbers::sqrt2_v<float>;
+  for (const size_t lag : {1, 2, 3, 64, 65, 66, 128, 256, 448})
+    EXPECT_LT(std::abs(correlation_z(squares, std::span(squares).subspan(lag))), 4.5) << lag;
+}
+
+// With noise alone, a cell's power over its mean exceeds t with probability exp(-t).
+TEST(Noise, GivesASearchItsTheoreticalRateOfFalseAlarms) {
+  constexpr int kCells = 2048;
+  constexpr SearchBins kBins = {-32, 64};
+  std::mt19937_64 random(2);
+  std::vector<std::complex<float>> code(kCells);
+  std::vector<float> power(size_t{kCells} * kBins.count);
+  const auto searcher = make_searcher({});
+  std::array<double, 13> alarms = {};
+  double cells = 0;
+  const std::vector<float> values = noise_samples("search", true, 0, 16);
+  const std::span samples(reinterpret_cast<const std::complex<float>*>(values.data()), values.size() / 2);
+  for (size_t first = 0; first < samples.size(); first += size_t{2} * kCells) {
+    std::ranges::generate(code, [&] { return random() % 2 == 0 ? 1.0F : -1.0F; });
+    searcher->load(samples.subspan(first, size_t{2} * kCells), kCells);
+    searcher->search(code, kBins, power);
+    // The transforms are unscaled, and each sample has a power of two.
+    const double mean = 2.0 * kCells * std::pow(2 * kCells, 2);
+    for (const float cell : power)
+      ++alarms[std::min<size_t>(static_cast<size_t>(cell / mean), alarms.size() - 1)];
+    cells += static_cast<double>(power.size());
+  }
+  for (const int threshold : {3, 6, 9, 12}) {
+    const double expected = cells * std::exp(-threshold);
+    EXPECT_NEAR(std::accumulate(alarms.begin() + threshold, alarms.end(), 0.0), expected,
+                5 * std::sqrt(expected) + 0.02 * expected)
+        << threshold;
   }
 }
 

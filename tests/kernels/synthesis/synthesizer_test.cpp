@@ -4,11 +4,13 @@
 #include <complex>
 #include <numbers>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "navforge/kernels/synthesis/group_table.hpp"
 #include "navforge/kernels/synthesis/self_check.hpp"
 #include "navforge/kernels/synthesis/waveform.hpp"
+#include "navforge/kernels/synthesis/window_table.hpp"
 
 namespace navforge::kernels {
 namespace {
@@ -53,6 +55,13 @@ struct LoneEmitter {
   CodeMotion code{};
   CarrierMotion carrier{.amplitude = 0.2};
 };
+
+std::vector<std::complex<float>> float_samples(const Plan& plan) {
+  std::vector<std::complex<float>> values(plan.segment_count() * kSegmentSamples);
+  make_synthesizer({})->synthesize({{true, ValueType::kFloat32}}, plan,
+                                   reinterpret_cast<std::byte*>(values.data()));
+  return values;
+}
 
 TEST(Synthesizer, EveryBackendGivesTheReferenceBytes) {
   const auto reference = make_reference_synthesizer();
@@ -105,15 +114,104 @@ TEST(Synthesizer, FollowsTheRealValuedFormulaAcrossBlocksAndSymbolFlips) {
   }
 }
 
+// The same emitters with exact carriers are the measure.
+TEST(Synthesizer, HeldWeightsStayFortyThreeDecibelsDownAtAnyDopplerAndIf) {
+  const LoneEmitter emitter(4, 1.6);
+  std::set<uint32_t> holds;
+  int rotated = 0;
+  for (const double if_cycles : {0.0, 37.7}) {
+    for (double doppler_cycles = 0.01; doppler_cycles < 5; doppler_cycles *= 1.3) {
+      std::array<Plan, 2> plans;  // the first has the tone
+      for (int i = 0; i < 14; ++i) {
+        const int number = i % 7;
+        CarrierMotion carrier = {0.1 * number, if_cycles + doppler_cycles * (number % 2 == 0 ? 1 : -1), 1e-7,
+                                 0.05};
+        if (i < 7) carrier.tone = {0.3, if_cycles};
+        plans[i / 7].add(*emitter.waveform, {0.13 * number, emitter.code.step_periods, 0}, carrier);
+      }
+      for (Plan& plan : plans) plan.end_segment(0);
+      holds.insert(plans[0].bundles()[0].hold);
+      rotated += plans[0].bundles()[0].is_rotated ? 1 : 0;
+      const std::vector<std::complex<float>> held = float_samples(plans[0]);
+      const std::vector<std::complex<float>> exact = float_samples(plans[1]);
+      double error = 0;
+      double energy = 0;
+      for (int n = 0; n < kSegmentSamples; ++n) {
+        error += std::norm(held[n] - exact[n]);
+        energy += std::norm(exact[n]);
+      }
+      EXPECT_LT(10 * std::log10(error / energy), -43) << doppler_cycles << " at " << if_cycles;
+    }
+  }
+  EXPECT_EQ(holds, (std::set<uint32_t>{1, 2, 8, 16, 32}));
+  EXPECT_GT(rotated, 10);
+}
+
+// Taking the strong signals away leaves the weak one, whose carrier may hardly turn.
+TEST(Synthesizer, ASignalFortyDecibelsDownKeepsItsPowerAndPhase) {
+  const LoneEmitter emitter(4, 1.6);
+  constexpr double kWeak = 0.0005;
+  for (int trial = 0; trial < 24; ++trial) {
+    const Tone tone = {0.2, trial % 2 == 0 ? 0 : 41.3};
+    const CarrierMotion weak = {0.37 * trial, tone.step_cycles + (trial % 3 == 0 ? 0 : 0.004 * trial), 0,
+                                kWeak, tone};
+    const auto among_strong = [&](double sign_cycles) {
+      Plan plan;
+      for (int i = 1; i < 12; ++i)
+        plan.add(*emitter.waveform, {0.08 * i, emitter.code.step_periods, 0},
+                 {0.1 * i, tone.step_cycles + 0.01 * i, 0, 100 * kWeak, tone});
+      plan.add(*emitter.waveform, emitter.code,
+               {weak.phase_cycles + sign_cycles, weak.step_cycles, 0, kWeak, tone});
+      plan.end_segment(0);
+      return float_samples(plan);
+    };
+    Plan alone;
+    alone.add(*emitter.waveform, emitter.code, {weak.phase_cycles, weak.step_cycles, 0, 0.2});
+    alone.end_segment(0);
+    const std::array values = {among_strong(0), among_strong(0.5), float_samples(alone)};
+    std::complex<double> gain;
+    for (int n = 0; n < kSegmentSamples; ++n)
+      gain += std::complex<double>((values[0][n] - values[1][n]) * std::conj(values[2][n]));
+    gain /= 2 * kWeak * 0.2 * kSegmentSamples;
+    EXPECT_NEAR(20 * std::log10(std::abs(gain)), 0, 0.2) << trial;
+    EXPECT_LT(std::abs(std::arg(gain)) / kTwoPi * 0.19, 0.0005) << trial;  // in metres, on L1
+  }
+}
+
+TEST(Synthesizer, WindowsFollowTheFilteredChips) {
+  for (const double samples_per_chip : {20.0, 44.97, 200.0}) {
+    const ChipPulse pulse(std::min(0.4 * samples_per_chip, 12.0), std::min(0.5 * samples_per_chip, 15.0));
+    const WindowTable table(ChipAlphabet(pulse), samples_per_chip);
+    std::mt19937_64 random(3);
+    std::vector<uint8_t> chips(4000);
+    std::ranges::generate(chips, [&] { return random() & 1; });
+    std::vector<float> levels(pulse.reach_chips());
+    for (const uint8_t chip : chips) levels.push_back(chip_level(chip));
+    const std::vector<float> points = pulse.filter(levels);
+
+    Plan plan;
+    const TrainMotion train = {100, 0.37, (1 + 1e-5) / samples_per_chip};
+    const auto [first_chip, patterns] = plan.add(table, train, {.amplitude = 0.2});
+    fill_window_patterns(&chips[first_chip], table.window_chips(), 3, patterns);
+    plan.end_segment(0);
+    const std::vector<std::complex<float>> values = float_samples(plan);
+    double error = 0;
+    for (int n = 0; n < kSegmentSamples; ++n) {
+      const double point = (100.37 + n * train.chips_per_sample) * pulse.points_per_chip();
+      const double level = std::lerp(points[static_cast<size_t>(point)],
+                                     points[static_cast<size_t>(point) + 1], point - std::floor(point));
+      error += std::norm(std::complex<double>(values[n]) / 0.2 - level / std::sqrt(pulse.energy()));
+    }
+    EXPECT_LT(10 * std::log10(error / kSegmentSamples), -42) << samples_per_chip;
+  }
+}
+
 // A tone's own waveform is constant, so its samples are the carrier alone.
 std::vector<std::complex<float>> tone_samples(const CarrierMotion& carrier) {
   Plan plan;
   plan.add(SweepMotion{}, carrier);
   plan.end_segment(0);
-  std::vector<std::complex<float>> values(kSegmentSamples);
-  make_synthesizer({})->synthesize({{true, ValueType::kFloat32}}, plan,
-                                   reinterpret_cast<std::byte*>(values.data()));
-  return values;
+  return float_samples(plan);
 }
 
 TEST(Synthesizer, CarrierIsCleanAtAnyFrequencyAndKeepsItsPowerWhenWeak) {
@@ -172,9 +270,7 @@ TEST(Synthesizer, TwoTrainsInOneTableAreTheSumOfBoth) {
     add(apart[i], 0.2 * parts[i].amplitude,
         [&](int64_t chip) { return chip_pattern(&chips[i].at(chip), kGroupChips, 3); });
   plan.end_segment(0);
-  std::vector<std::complex<float>> values(size_t{2} * kSegmentSamples);
-  make_synthesizer({})->synthesize({{true, ValueType::kFloat32}}, plan,
-                                   reinterpret_cast<std::byte*>(values.data()));
+  const std::vector<std::complex<float>> values = float_samples(plan);
 
   double energy = 0;
   for (int n = 0; n < kSegmentSamples; ++n) {

@@ -11,7 +11,7 @@ namespace navforge::sim {
 
 using kernels::kSegmentSamples;
 
-ChannelPlanner::ChannelPlanner(const Stage& stage, const Channel& channel, WaveformBank& bank)
+ChannelPlanner::ChannelPlanner(const Stage& stage, const Channel& channel, WaveformBank& bank, Motion motion)
     : stage_(stage),
       channel_(channel),
       bank_(bank),
@@ -20,16 +20,27 @@ ChannelPlanner::ChannelPlanner(const Stage& stage, const Channel& channel, Wavef
       clock_(channel.sample_rate_hz),
       gain_(channel, *stage.sky, stage.surroundings.get()),
       front_end_{channel.format, kernels::named_stream(stage.seed, "channel/" + channel.name)} {
+  const auto viewpoints =
+      std::make_shared<KnotViewpoints>(*stage.trajectory, channel.antenna.mount.position_body_m);
   for (const gnss::Signal* signal : channel.signals) {
     for (const gnss::SatelliteId satellite : stage.sky->satellites()) {
       if (!signal->is_sent_by(satellite)) continue;
       links_.push_back(
           {signal, satellite, signal->carrier_hz(*stage.sky, satellite),
-           RangeTrack(stage, *signal, satellite, channel.antenna.mount.position_body_m),
+           RangeTrack(stage, *signal, satellite, viewpoints),
 
            site_.needs_rays() ? std::make_unique<RayTrack>(site_, *signal, satellite) : nullptr});
     }
   }
+  // At high rates a segment is so short that one plan serves several. Rays, events and jammers switch more
+  // finely.
+  constexpr double kLongestSpanS = 0.033;
+  constexpr int kMostSpanSegments = 8;
+  const bool may_span =
+      motion == Motion::kWhole && !site_.needs_rays() && !stage.surroundings && stage.sky->events().empty();
+  while (may_span && span_segments_ < kMostSpanSegments &&
+         2 * span_segments_ * kSegmentSamples <= kLongestSpanS * channel.sample_rate_hz)
+    span_segments_ *= 2;
   if (!stage.surroundings) return;
   for (const Jammer& jammer : stage.surroundings->jammers) {
     jammers_.emplace_back(
@@ -45,6 +56,39 @@ Sampling ChannelPlanner::sampling_at(int64_t sample) const {
           ahead_s * kSpeedOfLightMps, site_.needs_rays() ? site_.pose_at(t_ns) : AntennaPose{}};
 }
 
+SampleSegment ChannelPlanner::segment_at(int64_t first_segment, int count) {
+  const int64_t first = first_segment * kSegmentSamples;
+  const int64_t samples = int64_t{count} * kSegmentSamples;
+  const SampleSegment segment = {&clock_,
+                                 first,
+                                 clock_.instant(first),
+                                 {first == last_sampled_ ? *last_sampling_ : sampling_at(first),
+                                  sampling_at(first + samples / 2), sampling_at(first + samples)},
+                                 count * kernels::kSegmentBlocks};
+  last_sampled_ = first + samples;
+  last_sampling_ = segment.at[2];
+  return segment;
+}
+
+// A shaking antenna or a noisy clock does not. The error of a cubic is near its largest at a quarter.
+bool ChannelPlanner::follows_a_parabola(const SampleSegment& span) const {
+  constexpr double kToleranceM = 1e-5;
+  const auto state = [](const Sampling& at) {
+    return (Eigen::Vector4d() << at.antenna.ecef_m, at.clock_m).finished();
+  };
+  const Eigen::Vector4d expected = (3 * state(span.at[0]) + 6 * state(span.at[1]) - state(span.at[2])) / 8;
+  return (state(sampling_at(span.first_sample + span.blocks * kernels::kBlockSamples / 4)) - expected)
+             .norm() < kToleranceM;
+}
+
+void ChannelPlanner::add_segment(const SampleSegment& segment, kernels::Plan& out) {
+  if (segment.at[1].antenna.knot != visible_knot_) find_visible(segment.at[1].antenna);
+  double squares = 0;
+  for (Link* link : visible_) squares += std::pow(add_link(*link, segment, out), 2);
+  for (const JammerPlanner& jammer : jammers_) squares += std::pow(jammer.add(segment, site_, gain_, out), 2);
+  out.end_segment(gain_.noise_sigma(), gain_.gain(squares));
+}
+
 void ChannelPlanner::plan(int64_t first_segment, size_t segment_count, kernels::Plan& out) {
   out.restart(first_segment);
   for (Link& link : links_) {
@@ -53,21 +97,18 @@ void ChannelPlanner::plan(int64_t first_segment, size_t segment_count, kernels::
     link.ranged_sample = -1;  // live motion may have been settled since
   }
   visible_knot_.reset();
-  Sampling start = sampling_at(first_segment * kSegmentSamples);
-  for (int64_t first = first_segment * kSegmentSamples; out.segment_count() < segment_count;
-       first += kSegmentSamples) {
-    const SampleSegment segment = {
-        &clock_,
-        first,
-        clock_.instant(first),
-        {start, sampling_at(first + kSegmentSamples / 2), sampling_at(first + kSegmentSamples)}};
-    double squares = 0;
-    if (segment.at[1].antenna.knot != visible_knot_) find_visible(segment.at[1].antenna);
-    for (Link* link : visible_) squares += std::pow(add_link(*link, segment, out), 2);
-    for (const JammerPlanner& jammer : jammers_)
-      squares += std::pow(jammer.add(segment, site_, gain_, out), 2);
-    out.end_segment(gain_.noise_sigma(), gain_.gain(squares));
-    start = segment.at[2];
+  last_sampled_ = -1;
+  const int64_t end_segment = first_segment + static_cast<int64_t>(segment_count);
+  for (int64_t next = first_segment; next < end_segment; next = first_segment + std::ssize(out.segments())) {
+    const int64_t span_first = next - next % span_segments_;
+    const int64_t end = std::min(span_first + span_segments_, end_segment);
+    const SampleSegment span = segment_at(span_first, span_segments_);
+    if (span_segments_ == 1 || follows_a_parabola(span)) {
+      out.widen({span_segments_, static_cast<int>(next - span_first), static_cast<int>(end - span_first)});
+      add_segment(span, out);
+    } else {
+      for (; next < end; ++next) add_segment(segment_at(next, 1), out);
+    }
   }
   for (const Link& link : links_) {
     for (const ComponentPlanner& component : link.components) out.hold(component.code());
@@ -101,7 +142,7 @@ double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernel
   };
   SegmentRanges direct = {link.ranged_sample == segment.first_sample ? link.last_ranges : ranges_at(at[0]),
                           ranges_at(at[1]), ranges_at(at[2])};
-  link.ranged_sample = segment.first_sample + kSegmentSamples;
+  link.ranged_sample = segment.first_sample + segment.blocks * kernels::kBlockSamples;
   link.last_ranges = direct[2];
   if (!link.rays) return add_ray(link, segment, direct, link.open_sky_amplitude, out);
 
@@ -137,7 +178,7 @@ double ChannelPlanner::add_ray(Link& link, const SampleSegment& segment, const S
                                double amplitude, kernels::Plan& out) {
   kernels::CarrierMotion carrier = segment.carrier(channel_, link.carrier_hz, ranges);
   carrier.amplitude = amplitude;
-  const SegmentDelay delay(ranges);
+  const SegmentDelay delay(ranges, segment.blocks);
   for (ComponentPlanner& component : link.components) component.add(segment, delay, carrier, out);
   return carrier.amplitude;
 }

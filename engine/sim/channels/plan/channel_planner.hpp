@@ -10,7 +10,11 @@ namespace navforge::sim {
 /// keeps what makes the next one cheap, so each thread has its own. The arguments outlive it.
 class ChannelPlanner {
  public:
-  ChannelPlanner(const Stage& stage, const Channel& channel, WaveformBank& bank);
+  /// How far the motion is known when a segment is planned.
+  enum class Motion { kWhole, kUpToTheSegment };
+
+  ChannelPlanner(const Stage& stage, const Channel& channel, WaveformBank& bank,
+                 Motion motion = Motion::kWhole);
 
   const kernels::FrontEnd& front_end() const { return front_end_; }
   /// The plan holds its satellites' tables. The bank has the rest.
@@ -31,6 +35,9 @@ class ChannelPlanner {
   };
 
   Sampling sampling_at(int64_t sample) const;
+  bool follows_a_parabola(const SampleSegment& span) const;
+  SampleSegment segment_at(int64_t first_segment, int count);
+  void add_segment(const SampleSegment& segment, kernels::Plan& out);
   void find_visible(const AntennaInstant& at);
   /// Both return the amplitude that they add. A link's is the sum of its rays', which can be in phase.
   double add_link(Link& link, const SampleSegment& segment, kernels::Plan& out);
@@ -44,6 +51,9 @@ class ChannelPlanner {
   SampleClock clock_;
   ChannelGain gain_;
   kernels::FrontEnd front_end_;
+  int span_segments_ = 1;
+  int64_t last_sampled_ = -1;
+  std::optional<Sampling> last_sampling_;
   std::vector<Link> links_;
   std::vector<Link*> visible_;
   std::optional<int64_t> visible_knot_;

@@ -70,7 +70,7 @@ void ComponentPlanner::add(const SampleSegment& segment, const SegmentDelay& del
   const double whole = std::floor(periods);
   const double step_periods = kernels::kBlockSamples * segment.sample_s(delay) * periods_per_s_;
   const int64_t first_period = arrival.whole + static_cast<int64_t>(whole);
-  const int count = static_cast<int>(step_periods * kernels::kSegmentBlocks) + 3;
+  const int count = static_cast<int>(step_periods * segment.blocks) + 3;
   out.add(*code_->waveform, {periods - whole, step_periods, symbols_.period_bits(first_period - 1, count)},
           part);
 }
@@ -83,11 +83,8 @@ const uint8_t* ComponentPlanner::modulated(int64_t first_chip, int64_t count) {
     const int64_t in_period = std::min(length - chip % length, count - done);
     auto negation = static_cast<uint8_t>(symbols_.period_bits(chip / length, 1));
     if (second_symbols_) negation += 2 * static_cast<uint8_t>(second_symbols_->period_bits(chip / length, 1));
-    const uint8_t silent = code_->is_joint ? UINT8_MAX : gnss::kSilentChip;
-    const auto from = code_->chips.begin() + chip % length;
-    std::transform(from, from + in_period, modulated_.begin() + done, [=](uint8_t state) {
-      return static_cast<uint8_t>(state ^ (state == silent ? 0 : negation));
-    });
+    kernels::negate_states(std::span(code_->chips).subspan(chip % length, in_period), state_count(), negation,
+                           &modulated_[done]);
     done += in_period;
   }
   return modulated_.data();
@@ -95,18 +92,17 @@ const uint8_t* ComponentPlanner::modulated(int64_t first_chip, int64_t count) {
 
 void ComponentPlanner::add_train(const kernels::TrainMotion& train, const kernels::CarrierMotion& carrier,
                                  kernels::Plan& out) {
-  const int state_count = code_->is_joint ? 4 : 3;
   if (code_->windows != nullptr) {
     const auto [first_chip, patterns] = out.add(*code_->windows, train, carrier);
     const int chips = code_->windows->window_chips();
-    kernels::fill_window_patterns(modulated(first_chip, std::ssize(patterns) + chips - 1), chips, state_count,
-                                  patterns);
+    kernels::fill_window_patterns(modulated(first_chip, std::ssize(patterns) + chips - 1), chips,
+                                  state_count(), patterns);
     return;
   }
   const auto [first_chip, patterns] = out.add(*code_->groups, train, carrier);
   const uint8_t* states = modulated(first_chip, std::ssize(patterns) * kernels::kGroupChips);
   for (uint8_t& pattern : patterns) {
-    pattern = kernels::chip_pattern(states, kernels::kGroupChips, state_count);
+    pattern = kernels::chip_pattern(states, kernels::kGroupChips, state_count());
     states += kernels::kGroupChips;
   }
 }

@@ -58,6 +58,7 @@ class ComponentPlanner {
            kernels::Plan& out);
 
  private:
+  int state_count() const { return code_->is_joint ? 4 : 3; }
   void add_train(const kernels::TrainMotion& train, const kernels::CarrierMotion& carrier,
                  kernels::Plan& out);
   /// The states of `count` chips with their symbols, which stay valid until the next call.

@@ -15,12 +15,19 @@ AntennaInstant::AntennaInstant(const Trajectory& trajectory, const Eigen::Vector
              (u + 2) * (u + 1) * u / 6};
 }
 
+const gnss::Viewpoint& KnotViewpoints::at(int64_t knot) {
+  auto& kept = kept_[static_cast<size_t>(knot) % kept_.size()];
+  if (!kept || kept->first != knot)
+    kept.emplace(knot, trajectory_->point_position_ecef_m(knot * AntennaInstant::kKnotNs, antenna_body_m_));
+  return kept->second;
+}
+
 const gnss::Reception& RangeTrack::reception_at(int64_t knot) {
   Knot& kept = knots_[static_cast<size_t>(knot) % knots_.size()];
   if (kept.number != knot) {
     const int64_t t_ns = knot * AntennaInstant::kKnotNs;
-    kept = {knot, gnss::receive(*stage_->sky, *signal_, satellite_, stage_->start + t_ns,
-                                stage_->trajectory->point_position_ecef_m(t_ns, antenna_body_m_))};
+    kept = {knot,
+            gnss::receive(*stage_->sky, *signal_, satellite_, stage_->start + t_ns, viewpoints_->at(knot))};
   }
   return kept.reception;
 }

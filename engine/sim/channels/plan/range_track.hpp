@@ -20,14 +20,28 @@ struct AntennaInstant {
   Eigen::Vector4d weights;  // of knots `knot - 2` to `knot + 1`
 };
 
+/// An antenna at the last few knots, for all of its RangeTracks.
+class KnotViewpoints {
+ public:
+  KnotViewpoints(const Trajectory& trajectory, const Eigen::Vector3d& antenna_body_m)
+      : trajectory_(&trajectory), antenna_body_m_(antenna_body_m) {}
+
+  const gnss::Viewpoint& at(int64_t knot);
+
+ private:
+  const Trajectory* trajectory_;
+  Eigen::Vector3d antenna_body_m_;
+  std::array<std::optional<std::pair<int64_t, gnss::Viewpoint>>, 8> kept_;
+};
+
 /// The range model of one signal at one antenna, made cheap. The satellite's position, clock and atmosphere
 /// are cubics through knots; the distance to the antenna, which may shake, is exact. Three of the four knots
 /// lie in the past, so a growing trajectory need only be one knot ahead.
 class RangeTrack {
  public:
   RangeTrack(const Stage& stage, const gnss::Signal& signal, gnss::SatelliteId satellite,
-             const Eigen::Vector3d& antenna_body_m)
-      : stage_(&stage), signal_(&signal), satellite_(satellite), antenna_body_m_(antenna_body_m) {}
+             std::shared_ptr<KnotViewpoints> viewpoints)
+      : stage_(&stage), signal_(&signal), satellite_(satellite), viewpoints_(std::move(viewpoints)) {}
 
   /// The C/N0 at the last knot, if the satellite is visible there.
   std::optional<double> cn0_dbhz(const AntennaInstant& at);
@@ -59,7 +73,7 @@ class RangeTrack {
   const Stage* stage_;
   const gnss::Signal* signal_;
   gnss::SatelliteId satellite_;
-  Eigen::Vector3d antenna_body_m_;
+  std::shared_ptr<KnotViewpoints> viewpoints_;
   int64_t last_knot_ = std::numeric_limits<int64_t>::min();
   std::array<Terms, 4> terms_;  // of the knots up to that one
   ViewScreen screen_;

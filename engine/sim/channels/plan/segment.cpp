@@ -10,10 +10,10 @@ struct Parabola {
   double curvature;
 
   // Through a segment's start, middle and end.
-  static Parabola through(double start, double middle, double end) {
-    constexpr double kBlocks = kernels::kSegmentBlocks;
-    const double curvature = 2 * ((end - middle) - (middle - start)) / (kBlocks * kBlocks);
-    const double start_slope = (end - start) / kBlocks - curvature * kBlocks;
+  static Parabola through(double start, double middle, double end, double blocks) {
+    const double per_block = 1 / blocks;
+    const double curvature = 2 * ((end - middle) - (middle - start)) * (per_block * per_block);
+    const double start_slope = (end - start) * per_block - curvature * blocks;
     return {start + start_slope / 2 + curvature / 4, start_slope + curvature, curvature};
   }
 };
@@ -21,17 +21,18 @@ struct Parabola {
 }  // namespace
 
 // The least-squares line over the segment.
-SegmentDelay::SegmentDelay(const SegmentRanges& ranges) {
+SegmentDelay::SegmentDelay(const SegmentRanges& ranges, int blocks) {
   constexpr double kSecondsPerM = 1 / kSpeedOfLightMps;
-  constexpr double kLast = kernels::kSegmentBlocks - 1;
-  const Parabola code_m = Parabola::through(ranges[0].code_m, ranges[1].code_m, ranges[2].code_m);
-  value_s = (code_m.value - code_m.curvature * (kLast * (kLast - 1) / 6)) * kSecondsPerM;
-  slope_s = (code_m.slope + code_m.curvature * kLast) * kSecondsPerM;
+  const double last = blocks - 1;
+  const Parabola code_m = Parabola::through(ranges[0].code_m, ranges[1].code_m, ranges[2].code_m, blocks);
+  value_s = (code_m.value - code_m.curvature * (last * (last - 1) / 6)) * kSecondsPerM;
+  slope_s = (code_m.slope + code_m.curvature * last) * kSecondsPerM;
 }
 
 kernels::CarrierMotion SampleSegment::carrier(const Channel& channel, double carrier_hz,
                                               const SegmentRanges& ranges) const {
-  const Parabola carrier_m = Parabola::through(ranges[0].carrier_m, ranges[1].carrier_m, ranges[2].carrier_m);
+  const Parabola carrier_m =
+      Parabola::through(ranges[0].carrier_m, ranges[1].carrier_m, ranges[2].carrier_m, blocks);
   const double cycles_per_m = carrier_hz * (1 / kSpeedOfLightMps);
   if (carrier_hz != last_carrier_hz) {
     const double if_hz = carrier_hz - channel.lo_hz;

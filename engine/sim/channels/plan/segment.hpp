@@ -20,7 +20,7 @@ using SegmentRanges = std::array<RangeTrack::Ranges, 3>;
 
 /// How far behind the receiver's clock a waveform is: value + slope b at the middle of block b.
 struct SegmentDelay {
-  explicit SegmentDelay(const SegmentRanges& ranges);
+  explicit SegmentDelay(const SegmentRanges& ranges, int blocks = kernels::kSegmentBlocks);
 
   double value_s;
   double slope_s;
@@ -28,12 +28,13 @@ struct SegmentDelay {
   double at_first_sample_s() const { return value_s - slope_s / 2; }
 };
 
-/// What all emitters of one segment of a channel share.
+/// What all emitters of one segment of a channel share, or of a span of them.
 struct SampleSegment {
   const SampleClock* clock;
   int64_t first_sample;
   SampleClock::Instant reading;  // of the receiver's clock at that sample
   std::array<Sampling, 3> at;    // its start, middle and end
+  int blocks = kernels::kSegmentBlocks;
 
   double sample_period_s = 1 / clock->rate_hz();
 

@@ -4,8 +4,11 @@
 #include <map>
 
 #include "ideal_correlator.hpp"
+#include "navforge/engine/core/base/output_file.hpp"
+#include "navforge/engine/core/base/temp_folder.hpp"
 #include "navforge/engine/gnss/signals/range_model.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/sim/channels/plan/channel_planner.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
 
 namespace navforge::testing {
@@ -92,6 +95,71 @@ INSTANTIATE_TEST_SUITE_P(
         FrontEndCase{"cf32_3069", R"("sample_rate_hz": 3069000, "format": "cf32")"},
         FrontEndCase{"ci16_odd", R"("sample_rate_hz": 5000123.4, "lo_hz": 1576000017, "format": "ci16")"},
         FrontEndCase{"rf32_odd", R"("sample_rate_hz": 5714285.7, "lo_hz": 1574015000, "format": "rf32")"}));
+
+// At a low rate its Doppler is too fast for any hold. The wide channels read long codes from windows.
+TEST(OrbitAccuracy, CodeWithin5CmAndCarrierWithinHalfAMillimetre) {
+  const TempFolder folder;
+  const std::filesystem::path file = folder.path() / "orbit.csv";
+  std::string poses = "t_s,x_ecef,y_ecef,z_ecef\n";
+  for (int t_s = 0; t_s < 20; ++t_s) {
+    const double angle_rad = 0.5 + 1.1e-3 * t_s;
+    poses +=
+        fmt::format("{},{:.6f},0,{:.6f}\n", t_s, 6.9e6 * std::cos(angle_rad), 6.9e6 * std::sin(angle_rad));
+  }
+  write_file(file, poses);
+  for (const char* keys : {R"("sample_rate_hz": 2600000)", R"("sample_rate_hz": 16368000)",
+                           R"("signals": ["galileo_e1"], "sample_rate_hz": 46000000)",
+                           R"("signals": ["gps_l2c"], "sample_rate_hz": 25000000)"}) {
+    const auto orbit = [&](const std::vector<std::string>& settings) {
+      return parse_scenario(fmt::format(R"({{"version": 1, "duration_s": 2, "trajectory": {{"file": "{}"}},
+        "channels": [{{"noise": false, "format": "ci16", {}}}]}})",
+                                        file.string(), keys),
+                            settings);
+    };
+    const Scenario whole_sky = orbit({});
+    const Stage& stage = whole_sky.stage;
+    const Signal& signal = *whole_sky.channels[0].signals[0];
+    const BodyState body = stage.trajectory->state_at(kNsPerSecond);
+    std::map<double, SatelliteId> by_doppler;
+    for (const SatelliteId satellite : stage.sky->satellites()) {
+      const GpsTime time = stage.start + kNsPerSecond;
+      if (signal.is_sent_by(satellite) &&
+          receive(*stage.sky, signal, satellite, time, body.position_ecef_m).visible)
+        by_doppler[std::abs(doppler_hz(*stage.sky, signal, satellite, time,
+                                       {body.position_ecef_m, body.velocity_ecef_mps}))] = satellite;
+    }
+    const auto [fastest_hz, satellite] = *by_doppler.rbegin();
+    ASSERT_GT(fastest_hz, 20'000);
+    const Scenario scenario = orbit({only(satellite)});
+    const RangeErrors errors =
+        correlate(scenario.stage, scenario.channels[0], satellite, 1, simulate(scenario, 1, 1.04)[0]);
+    fmt::print("{} at {:.0f} Hz: code {:.1f} mm, carrier {:.4f} mm\n", keys, fastest_hz, 1e3 * errors.code_m,
+               1e3 * errors.carrier_m);
+    EXPECT_LT(std::abs(errors.code_m), 0.05) << keys;
+    EXPECT_LT(std::abs(errors.carrier_m), 0.0005) << keys;
+  }
+}
+
+// Live motion is planned a segment at a time, and so is the measure for spans.
+TEST(Spans, KeepTheCarrierOfSingleSegmentsUnderASmoothOrANoisyClock) {
+  for (const char* clock : {"{}", R"({"model": "tcxo"})"}) {
+    const Scenario scenario =
+        array_scenario(R"("sample_rate_hz": 30000000)", {fmt::format("/clock={}", clock)}, "a");
+    WaveformBank bank;
+    std::array<kernels::Plan, 2> plans;
+    ChannelPlanner(scenario.stage, scenario.channels[0], bank).plan(1203, 40, plans[0]);
+    ChannelPlanner(scenario.stage, scenario.channels[0], bank, ChannelPlanner::Motion::kUpToTheSegment)
+        .plan(1203, 40, plans[1]);
+    ASSERT_EQ(plans[0].emitters().size(), plans[1].emitters().size());
+    double worst_m = 0;
+    for (size_t i = 0; i < plans[0].emitters().size(); ++i) {
+      const auto apart =
+          static_cast<int32_t>(plans[0].emitters()[i].carrier.phase - plans[1].emitters()[i].carrier.phase);
+      worst_m = std::max(worst_m, std::abs(apart) * 0x1p-32 * kSpeedOfLightMps / kGpsL1Hz);
+    }
+    EXPECT_LT(worst_m, 2e-5) << clock;
+  }
+}
 
 TEST(Correlator, SeesAnAntennaThatIsNotWhereItLooks) {
   const SatelliteId satellite = satellites_in_view(3).back();
