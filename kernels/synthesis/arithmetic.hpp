@@ -135,6 +135,9 @@ NAVFORGE_HD Slot slot_at(const Bundle& bundle, const Emitter* emitters, uint32_t
   return {nullptr, rotation_of(bundle, slot), false};
 }
 
+/// A reader may load this many patterns from any of a windowed emitter's.
+inline constexpr uint32_t kPatternsReadAhead = 16;
+
 struct WindowPlace {
   uint32_t chip;    // whose pattern it reads, counted from the emitter's first
   uint32_t offset;  // within that pattern's rows

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "navforge/kernels/synthesis/arithmetic.hpp"
 #include "navforge/kernels/synthesis/group_table.hpp"
 #include "navforge/kernels/synthesis/waveform.hpp"
 #include "navforge/kernels/synthesis/window_table.hpp"
@@ -63,8 +64,9 @@ Plan::Patterns Plan::add(const WindowTable& table, const TrainMotion& train, con
   add(Emitter::kWindowed, &table, carrier).train = {first, step, static_cast<uint32_t>(patterns_.size()),
                                                     count,
                                                     static_cast<uint32_t>(span_first_segment() * kStrips)};
-  patterns_.resize(patterns_.size() + count);
-  return {train.chip + static_cast<int64_t>(whole), std::span(patterns_).last(count)};
+  patterns_.resize(patterns_.size() + count + kPatternsReadAhead);
+  return {train.chip + static_cast<int64_t>(whole),
+          std::span(patterns_).last(count + kPatternsReadAhead).first(count)};
 }
 
 Plan::Patterns Plan::add(const GroupTable& table, const TrainMotion& train, const CarrierMotion& carrier) {

@@ -27,17 +27,11 @@ struct Phasors {
   V16 im;
 };
 
-/// A StagedPair in one block, close together for the inner loop.
-struct alignas(64) PairInBlock {
-  StagedPair::Factors<kStripSamples> turned;  // its steps, times the block's rotation
-  StagedPair::Factors<kMirrors> strip_steps;
-  const std::byte* waveforms[2];
-  const std::byte* upcoming[2];
-  const int8_t* window_tables[2];
-};
+/// A StagedPair's steps, times one block's rotation.
+struct alignas(64) Turned : StagedPair::Factors<kStripSamples> {};
 
 template <size_t kHold>
-HWY_INLINE void enter_block(const StagedPair& pair, size_t block, PairInBlock& out) {
+HWY_INLINE void enter_block(const StagedPair& pair, size_t block, Turned& out) {
   constexpr size_t kSteps = (kHold >= kShortestLongHold ? kBlockSamples : kStripSamples) / kHold;
   const V16 re = broadcast_pair(pair.rotations.re[block]);
   const V16 im = broadcast_pair(pair.rotations.im[block]);
@@ -46,19 +40,9 @@ HWY_INLINE void enter_block(const StagedPair& pair, size_t block, PairInBlock& o
     const V16 step_re = hn::BitCast(kD16, hn::Load(kD32, pair.steps.re + i));
     const V16 step_im = hn::BitCast(kD16, hn::Load(kD32, pair.steps.im + i));
     hn::Store(hn::BitCast(kD32, hn::Sub(hn::MulFixedPoint15(re, step_re), hn::MulFixedPoint15(im, step_im))),
-              kD32, out.turned.re + i);
+              kD32, out.re + i);
     hn::Store(hn::BitCast(kD32, hn::Add(hn::MulFixedPoint15(im, step_re), hn::MulFixedPoint15(re, step_im))),
-              kD32, out.turned.im + i);
-  }
-  if constexpr (kHold < kShortestLongHold) out.strip_steps = pair.strip_steps;
-}
-
-HWY_INLINE void find_waveforms(const StagedPair& pair, size_t block, PairInBlock& out) {
-  for (int e = 0; e < 2; ++e) {
-    out.waveforms[e] = pair.samples[e] + pair.offsets[e][block];
-    out.upcoming[e] = pair.samples[e] + pair.offsets[e][std::min<size_t>(block + 1, kSegmentBlocks - 1)];
-    out.window_tables[e] = pair.window_tables[e];
-    hwy::Prefetch(out.upcoming[e]);
+              kD32, out.im + i);
   }
 }
 
@@ -74,38 +58,21 @@ struct Sides {
   Value earlier;
 };
 
-// The weights of the vector that starts at a sample.
-template <size_t kHold>
-HWY_INLINE V16 long_held(const int32_t* weights, size_t sample) {
-  if constexpr (kHold >= kLanes) {
-    return broadcast_pair(weights[sample / kHold]);
-  } else {
-    static constexpr auto kIndices = [] {
-      std::array<uint8_t, 2 * kLanes> indices{};
-      for (size_t i = 0; i < indices.size(); ++i)
-        indices[i] = static_cast<uint8_t>(i / (2 * kHold) * 4 + i % 4);
-      return indices;
-    }();
-    const V8 nearest = hn::LoadDup128(kD8, reinterpret_cast<const uint8_t*>(weights + sample / kHold));
-    return hn::BitCast(kD16, hn::TableLookupBytes(nearest, hn::LoadU(kD8, kIndices.data())));
-  }
-}
-
 HWY_INLINE void add_both(Sums& sums, const PairedSamples& samples, V16 weights) {
   add_pair_products(sums.even, samples.even, weights);
   add_pair_products(sums.odd, samples.odd, weights);
 }
 
 template <size_t kHold, bool kComplex>
-HWY_INLINE void add_long_held(const PairInBlock& pair, size_t sample, const PairedSamples& samples,
+HWY_INLINE void add_long_held(const Turned& turned, size_t sample, const PairedSamples& samples,
                               ComplexSums& sums) {
-  add_both(sums.i, samples, long_held<kHold>(pair.turned.re, sample));
-  if constexpr (kComplex) add_both(sums.q, samples, long_held<kHold>(pair.turned.im, sample));
+  add_both(sums.i, samples, spread_weights<kHold>(turned.re + sample / kHold));
+  if constexpr (kComplex) add_both(sums.q, samples, spread_weights<kHold>(turned.im + sample / kHold));
 }
 
 // mirrored_q15() and accumulate().
 template <size_t kHold, bool kComplex>
-HWY_INLINE void add_mirrored(const PairInBlock& pair, size_t column, size_t mirror,
+HWY_INLINE void add_mirrored(const StagedPair& pair, const Turned& turned, size_t column, size_t mirror,
                              const Sides<PairedSamples>& samples, Sides<ComplexSums>& sums) {
   const Phasors strip = {broadcast_pair(pair.strip_steps.re[mirror]),
                          broadcast_pair(pair.strip_steps.im[mirror])};
@@ -116,8 +83,8 @@ HWY_INLINE void add_mirrored(const PairInBlock& pair, size_t column, size_t mirr
       if (kHold == 2 || parity == 1) add_pair_products(to.odd, from.odd, weights);
     };
     const size_t first = (parity * kStripSamples + column * kLanes) / 2;
-    const Phasors lanes = {hn::BitCast(kD16, hn::Load(kD32, pair.turned.re + first)),
-                           hn::BitCast(kD16, hn::Load(kD32, pair.turned.im + first))};
+    const Phasors lanes = {hn::BitCast(kD16, hn::Load(kD32, turned.re + first)),
+                           hn::BitCast(kD16, hn::Load(kD32, turned.im + first))};
     const V16 common_re = hn::MulFixedPoint15(lanes.re, strip.re);
     const V16 opposed_re = hn::MulFixedPoint15(lanes.im, strip.im);
     add(sums.later.i, samples.later, hn::Sub(common_re, opposed_re));
@@ -135,7 +102,7 @@ HWY_INLINE void add_mirrored(const PairInBlock& pair, size_t column, size_t mirr
 template <size_t kHold, bool kComplex>
 class Tile {
  public:
-  static constexpr size_t kTileMirrors = kAccumulators / (kComplex ? 8 : 4);
+  static constexpr size_t kTileMirrors = std::min<size_t>(kAccumulators / (kComplex ? 8 : 4), kMirrors / 2);
   static constexpr size_t kSamples = 2 * kTileMirrors * kLanes;
 
   HWY_INLINE Tile(size_t number, int32_t start)
@@ -146,38 +113,50 @@ class Tile {
   }
 
   template <Source kSource>
-  HWY_INLINE void add(const PairInBlock& pair) {
-    // The dither hops between rows, which the hardware's prefetcher cannot follow. The tiles share out all
-    // but the first line of both waveforms' next block.
-    constexpr size_t kLines = 2 * kBlockSamples / kLineBytes;
-    constexpr size_t kTiles = kBlockSamples / kSamples;
-    constexpr size_t kOwnLines = kSource == kBlockRuns ? (kLines + kTiles - 1) / kTiles : 0;
-    HWY_UNROLL(4)
+  HWY_INLINE void add(const StagedPair& pair, const Turned& turned, size_t block) {
+    // The dither hops between rows, which the hardware's prefetcher cannot follow. The tiles share out the
+    // lines of both waveforms' next block.
+    constexpr size_t kLines = kBlockSamples / kLineBytes + 1;
+    constexpr size_t kTilesEach = kBlockSamples / kSamples / 2;
+    constexpr size_t kOwnLines = kSource == kBlockRuns ? (kLines + kTilesEach - 1) / kTilesEach : 0;
+    HWY_UNROLL(8)
     for (size_t i = 0; i != kOwnLines; ++i) {
-      const size_t line = number_ * kLines / kTiles + i;
-      hwy::Prefetch(pair.upcoming[line % 2] + (line / 2 + 1) * kLineBytes);
+      const size_t line = number_ % kTilesEach * kOwnLines + i;
+      if (kTilesEach == 1 || line < kLines)
+        hwy::Prefetch(pair.waveforms[number_ / kTilesEach][block + 1] + line * kLineBytes);
     }
     const auto samples_at = [&](int e, size_t n) {
       if constexpr (kSource == kStripRuns) {
         return pair.window_tables[e] +
-               reinterpret_cast<const uint32_t*>(pair.waveforms[e])[n / kStripSamples] + column_ * kLanes;
+               reinterpret_cast<const uint32_t*>(pair.waveforms[e][block])[n / kStripSamples] +
+               column_ * kLanes;
       } else {
         return reinterpret_cast<const std::conditional_t<kSource == kRendered, int16_t, int8_t>*>(
-                   pair.waveforms[e]) +
+                   pair.waveforms[e][block]) +
                n;
       }
     };
-    const auto load = [&](size_t n) HWY_ATTR { return load_paired(samples_at(0, n), samples_at(1, n)); };
+    const auto load = [&](size_t n)
+                          HWY_ATTR { return load_paired<kHold>(samples_at(0, n), samples_at(1, n)); };
     HWY_UNROLL(4)
     for (size_t m = 0; m < kTileMirrors; ++m) {
       const Sides<size_t> at = firsts(m);
       if constexpr (kHold >= kShortestLongHold) {
-        add_long_held<kHold, kComplex>(pair, at.later, load(at.later), sums_[m].later);
-        add_long_held<kHold, kComplex>(pair, at.earlier, load(at.earlier), sums_[m].earlier);
+        add_long_held<kHold, kComplex>(turned, at.later, load(at.later), sums_[m].later);
+        add_long_held<kHold, kComplex>(turned, at.earlier, load(at.earlier), sums_[m].earlier);
       } else {
-        add_mirrored<kHold, kComplex>(pair, column_, first_mirror_ + m, {load(at.later), load(at.earlier)},
-                                      sums_[m]);
+        add_mirrored<kHold, kComplex>(pair, turned, column_, first_mirror_ + m,
+                                      {load(at.later), load(at.earlier)}, sums_[m]);
       }
+    }
+  }
+
+  /// Follows the last add().
+  HWY_INLINE void put_in_order() {
+    HWY_UNROLL(4)
+    for (auto& [later, earlier] : sums_) {
+      later = {in_lane_order<kHold>(later.i), in_lane_order<kHold>(later.q)};
+      earlier = {in_lane_order<kHold>(earlier.i), in_lane_order<kHold>(earlier.q)};
     }
   }
 
@@ -200,7 +179,7 @@ class Tile {
   }
 
   /// baseband_value() of I and Q are a pair of waveforms. The sums have started from its rounding.
-  HWY_INLINE void rotate(const PairInBlock& rotation) {
+  HWY_INLINE void rotate(const StagedPair& rotation, const Turned& turned) {
     const auto paired = [](V32 i, V32 q) HWY_ATTR {
       const V32 low = hn::And(hn::ShiftRight<kRotatedShift>(i), hn::Set(kD32, 0xFFFF));
       return hn::BitCast(kD16, hn::OrAnd(low, hn::ShiftLeft<16 - kRotatedShift>(q), hn::Set(kD32, -0x10000)));
@@ -213,7 +192,7 @@ class Tile {
           {paired(later.i.even, later.q.even), paired(later.i.odd, later.q.odd)},
           {paired(earlier.i.even, earlier.q.even), paired(earlier.i.odd, earlier.q.odd)}};
       sums_[m] = {{zero, zero}, {zero, zero}};
-      add_mirrored<1, kComplex>(rotation, column_, first_mirror_ + m, samples, sums_[m]);
+      add_mirrored<1, kComplex>(rotation, turned, column_, first_mirror_ + m, samples, sums_[m]);
     }
   }
 
@@ -235,25 +214,25 @@ HWY_NOINLINE void mix_bundle(const BundleJob& job) {
   using BundleTile = Tile<kHold, kComplex>;
   const Bundle bundle = job.bundle;
   const Slots slots(bundle);
-  PairInBlock pairs[kMostSlots / 2];
-  const std::span periodic(pairs, slots.first_windowed / 2);
-  const std::span windowed(pairs + slots.first_windowed / 2, pairs + slots.first_rendered / 2);
-  const std::span rendered(pairs + slots.first_rendered / 2, pairs + slots.first_rotation / 2);
-  PairInBlock& rotation = pairs[slots.first_rotation / 2];
+  const StagedPair* const pairs = job.pairs;
+  const size_t rotation = slots.first_rotation / 2;
+  Turned turned[kMostSlots / 2];
   for (size_t i = 0; i < kRunBlocks; ++i) {
-    for (size_t p = 0; p < slots.first_rotation / 2; ++p) {
-      enter_block<kHold>(job.pairs[p], job.first_block + i, pairs[p]);
-      find_waveforms(job.pairs[p], job.first_block + i, pairs[p]);
-    }
-    if (bundle.is_rotated) enter_block<1>(job.pairs[slots.first_rotation / 2], job.first_block + i, rotation);
+    const size_t block = job.first_block + i;
+    for (size_t p = 0; p < rotation; ++p) enter_block<kHold>(pairs[p], block, turned[p]);
+    if (bundle.is_rotated) enter_block<1>(pairs[rotation], block, turned[rotation]);
     for (size_t number = 0; number < kBlockSamples / BundleTile::kSamples; ++number) {
       BundleTile tile(number, bundle.is_rotated ? 1 << (kRotatedShift - 1) : 0);
-      for (const PairInBlock& pair : periodic) tile.template add<kBlockRuns>(pair);
-      for (const PairInBlock& pair : windowed) tile.template add<kStripRuns>(pair);
-      for (const PairInBlock& pair : rendered) tile.template add<kRendered>(pair);
-      if (kComplex && bundle.is_rotated) tile.rotate(rotation);
-      tile.add_shifted_to(job.sums[i], bundle.is_rotated ? 0 : static_cast<int>(bundle.shift), job.is_first);
+      size_t p = 0;
+      for (; p < slots.first_windowed / 2; ++p) tile.template add<kBlockRuns>(pairs[p], turned[p], block);
+      for (; p < slots.first_rendered / 2; ++p) tile.template add<kStripRuns>(pairs[p], turned[p], block);
+      for (; p < rotation; ++p) tile.template add<kRendered>(pairs[p], turned[p], block);
+      tile.put_in_order();
+      if (kComplex && bundle.is_rotated) tile.rotate(pairs[rotation], turned[rotation]);
+      tile.add_shifted_to(job.sums_of(i), bundle.is_rotated ? 0 : static_cast<int>(bundle.shift),
+                          job.is_first);
     }
+    job.finish(i);
   }
 }
 

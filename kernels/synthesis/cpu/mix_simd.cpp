@@ -33,10 +33,11 @@ void mix_with_its_hold(const BundleJob& job) {
   }
 }
 
-void mix_run(const Plan& plan, size_t segment, size_t first_block, bool is_complex, const MixScratch& scratch,
-             BlockSums* sums) {
+void mix_run(const Plan& plan, size_t segment, size_t first_block, const MixScratch& scratch,
+             const RunOutput& output) {
   const std::span<const Bundle> bundles = plan.bundles_of(segment);
-  if (bundles.empty()) std::fill_n(sums, kRunBlocks, BlockSums{});
+  for (size_t i = 0; i < kRunBlocks && bundles.empty(); ++i) output.put_block(output, {}, i);
+  BlockSums sums[kRunBlocks];
   const StagedPair* pairs = scratch.staged;
   for (const Bundle& bundle : bundles) {
     RenderedRun* rendered = scratch.rendered;
@@ -50,26 +51,31 @@ void mix_run(const Plan& plan, size_t segment, size_t first_block, bool is_compl
                    kRunBlocks * kBlockSamples, rendered++->samples);
       }
     }
-    const BundleJob job = {bundle, pairs, first_block, sums, &bundle == bundles.data()};
-    is_complex || bundle.is_rotated ? mix_with_its_hold<true>(job) : mix_with_its_hold<false>(job);
+    const BundleJob job = {bundle,
+                           pairs,
+                           first_block,
+                           sums,
+                           &bundle == bundles.data(),
+                           &bundle == &bundles.back() ? &output : nullptr};
+    output.format.complex || bundle.is_rotated ? mix_with_its_hold<true>(job) : mix_with_its_hold<false>(job);
     pairs += Slots(bundle).end / 2;
   }
 }
 
 template <class Value, bool kComplex>
-HWY_NOINLINE void output_run(SampleFormat format, const BlockSums* sums, const BlockNoise* noise,
-                             int32_t noise_gain, std::byte* out) {
+void put_block(const RunOutput& output, const BlockSums& sums, size_t block) {
   constexpr size_t kBlockValues = kComplex ? 2 * kBlockSamples : kBlockSamples;
+  const SampleFormat format = output.format;
+  std::byte* const out = output.bytes + block * format.bytes(kBlockSamples);
   HWY_ALIGN Value unpacked[kBlockValues];
-  for (size_t i = 0; i < kRunBlocks; ++i, out += format.bytes(kBlockSamples)) {
-    output_block<Value, kComplex>({sums[i], noise[i], noise_gain, rounding_offset<Value>(format)},
-                                  format.packed() ? unpacked : reinterpret_cast<Value*>(out));
-    if constexpr (std::is_same_v<Value, int8_t>) {
-      auto* const bytes = reinterpret_cast<uint8_t*>(out);
-      if (format.type == ValueType::kInt4) pack_as<ValueType::kInt4, kBlockValues>(unpacked, bytes);
-      if (format.type == ValueType::kInt2) pack_as<ValueType::kInt2, kBlockValues>(unpacked, bytes);
-      if (format.type == ValueType::kInt1) pack_as<ValueType::kInt1, kBlockValues>(unpacked, bytes);
-    }
+  output_block<Value, kComplex>(
+      {sums, output.noise[block], output.noise_gain, rounding_offset<Value>(format)},
+      format.packed() ? unpacked : reinterpret_cast<Value*>(out));
+  if constexpr (std::is_same_v<Value, int8_t>) {
+    auto* const bytes = reinterpret_cast<uint8_t*>(out);
+    if (format.type == ValueType::kInt4) pack_as<ValueType::kInt4, kBlockValues>(unpacked, bytes);
+    if (format.type == ValueType::kInt2) pack_as<ValueType::kInt2, kBlockValues>(unpacked, bytes);
+    if (format.type == ValueType::kInt1) pack_as<ValueType::kInt1, kBlockValues>(unpacked, bytes);
   }
 }
 
@@ -81,17 +87,17 @@ void mix_segment(const FrontEnd& front_end, const Plan& plan, size_t segment, co
       stage_pair(bundle, plan.emitters().data(), slot, scratch, *staged++);
   }
   const SampleFormat format = front_end.format;
-  const int32_t noise_gain = plan.segments()[segment].noise_gain;
-  BlockSums sums[kRunBlocks] = {};
   BlockNoise noise[kRunBlocks] = {};
+  RunOutput output = {nullptr, format, noise, plan.segments()[segment].noise_gain};
+  with_format(format, [&]<class Value, bool kComplex>(Value, std::bool_constant<kComplex>) {
+    output.put_block = put_block<Value, kComplex>;
+  });
   for (size_t block = 0; block < kSegmentBlocks; block += kRunBlocks) {
-    mix_run(plan, segment, block, format.complex, scratch, sums);
-    if (noise_gain != 0)
+    if (output.noise_gain != 0)
       draw_noise(front_end.noise, format.components(),
                  (plan.first_segment() + segment) * kSegmentBlocks + block, noise);
-    with_format(format, [&]<class Value, bool kComplex>(Value, std::bool_constant<kComplex>) {
-      output_run<Value, kComplex>(format, sums, noise, noise_gain, out + format.bytes(block * kBlockSamples));
-    });
+    output.bytes = out + format.bytes(block * kBlockSamples);
+    mix_run(plan, segment, block, scratch, output);
   }
 }
 

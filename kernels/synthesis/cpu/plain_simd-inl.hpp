@@ -73,7 +73,7 @@ HWY_NOINLINE void mix_bundle(const BundleJob& job) {
     for (uint32_t slot = 0; slot < slots.first_rotation; ++slot) {
       const StagedPair& pair = job.pairs[slot / 2];
       const int e = static_cast<int>(slot % 2);
-      const std::byte* const waveform = pair.samples[e] + pair.offsets[e][block];
+      const std::byte* const waveform = pair.waveforms[e][block];
       if (slot < slots.first_windowed) {
         add_slot<kHold, kComplex>(pair, e, block, reinterpret_cast<const int8_t*>(waveform), sums);
       } else if (slot < slots.first_rendered) {
@@ -86,7 +86,7 @@ HWY_NOINLINE void mix_bundle(const BundleJob& job) {
         add_slot<kHold, kComplex>(pair, e, block, reinterpret_cast<const int16_t*>(waveform), sums);
       }
     }
-    BlockSums& totals = job.sums[i];
+    BlockSums& totals = job.sums_of(i);
     if (job.is_first) totals = {};
     if (job.bundle.is_rotated) {
       int16_t baseband[2 * kBlockSamples];
@@ -98,6 +98,7 @@ HWY_NOINLINE void mix_bundle(const BundleJob& job) {
       const uint32_t shift = job.bundle.shift;
       for (int n = 0; n < 2 * kBlockSamples; ++n) totals.values[n] += sums.values[n] >> shift;
     }
+    job.finish(i);
   }
 }
 

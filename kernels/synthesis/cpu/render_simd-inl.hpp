@@ -19,15 +19,25 @@ HWY_NOINLINE inline void place_windows(const Emitter& planned, const uint8_t* HW
                                        uint32_t first_strip, RunWindows& out) {
   const Emitter emitter = planned;  // a copy stays in registers
   constexpr uint32_t kStrips = sizeof(out.offsets) / sizeof(uint32_t);
-  // Only the first loop vectorises.
-  uint32_t chips[kStrips];
+  HWY_ALIGN uint32_t chips[kStrips];
+  HWY_ALIGN uint32_t offsets[kStrips];
   for (uint32_t i = 0; i < kStrips; ++i) {
     const WindowPlace place = window_place(emitter, first_strip + i);
     chips[i] = place.chip;
-    out.offsets[i] = place.offset;
+    offsets[i] = place.offset;
   }
-  for (uint32_t i = 0; i < kStrips; ++i)
-    out.offsets[i] = window_offset(emitter, patterns, {chips[i], out.offsets[i]});
+  // window_offset(). Four strips start within kPatternsReadAhead chips, so one shuffle finds their patterns.
+  namespace hw = hwy::HWY_NAMESPACE;
+  constexpr hw::Full128<uint32_t> kD;
+  const auto pattern_samples = hw::Set(kD, emitter.view.row_samples << emitter.view.rows_log2);
+  patterns += emitter.train.first_pattern;
+  for (uint32_t i = 0; i < kStrips; i += 4) {
+    const auto places = hw::Load(kD, chips + i);
+    const auto nearby = hw::BitCast(kD, hw::LoadU(hw::Full128<uint8_t>(), patterns + chips[i]));
+    const auto found =
+        hw::And(hw::TableLookupBytes(nearby, hw::Sub(places, hw::Broadcast<0>(places))), hw::Set(kD, 0xFF));
+    hw::StoreU(hw::Add(hw::Mul(found, pattern_samples), hw::Load(kD, offsets + i)), kD, out.offsets + i);
+  }
 }
 
 /// The same as render(), for an aligned `out` and whole blocks.

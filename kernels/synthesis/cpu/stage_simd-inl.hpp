@@ -122,7 +122,8 @@ HWY_NOINLINE inline void stage_pair(const Bundle& bundle, const Emitter* emitter
                               : lane_phase(slot.carrier, 2 * i % kStripSamples + 2 * i / kStripSamples, hold);
     }
     for (uint32_t i = 0; i < kMirrors; ++i) strip_phases[e][i] = strip_phase(slot.carrier, i);
-    place_blocks(slot, staged.offsets[e], block_phases[e]);
+    HWY_ALIGN uint32_t offsets[kSegmentBlocks];
+    place_blocks(slot, offsets, block_phases[e]);
     const void* samples = nullptr;
     const uint32_t own_slot = first_slot + (slot.is_filler ? 0 : e);
     if (first_slot < slots.first_windowed) {
@@ -133,7 +134,10 @@ HWY_NOINLINE inline void stage_pair(const Bundle& bundle, const Emitter* emitter
     } else if (first_slot < slots.first_rotation) {
       samples = scratch.rendered[own_slot - slots.first_rendered].samples;
     }
-    staged.samples[e] = static_cast<const std::byte*>(samples);
+    if (samples == nullptr) continue;
+    for (uint32_t block = 0; block < kSegmentBlocks; ++block)
+      staged.waveforms[e][block] = static_cast<const std::byte*>(samples) + offsets[block];
+    staged.waveforms[e][kSegmentBlocks] = staged.waveforms[e][0];
   }
   const int32_t root_pair = pack_pair(roots[0], roots[1]);
   stage_root_phasors(block_phases, root_pair, staged.rotations);

@@ -18,9 +18,9 @@ struct alignas(64) StagedPair {
   /// Of each long hold. For short ones, those of the even lanes and then of the odd lanes.
   Factors<kStripSamples> steps;
   Factors<kSegmentBlocks> rotations;
-  uint32_t offsets[2][kSegmentBlocks];  // in bytes
   Factors<kMirrors> strip_steps;
-  const std::byte* samples[2];  // for a windowed emitter, those of its RunWindows
+  /// Each block's samples, or for a windowed emitter its RunWindows. The last is there to be prefetched.
+  const std::byte* waveforms[2][kSegmentBlocks + 1];
   const int8_t* window_tables[2];
 };
 
@@ -63,12 +63,28 @@ struct MixScratch {
   RunWindows* windows;
 };
 
+/// Turns a run's finished sums into samples, a block at a time, while they are in the cache.
+struct RunOutput {
+  void (*put_block)(const RunOutput& output, const BlockSums& sums, size_t block);
+  SampleFormat format;
+  const BlockNoise* noise;
+  int32_t noise_gain;
+  std::byte* bytes;
+};
+
 struct BundleJob {
   const Bundle& bundle;
   const StagedPair* pairs;
   size_t first_block;  // of the run
   BlockSums* sums;
-  bool is_first;  // it replaces the sums, where the others add to them
+  bool is_first;            // it replaces the sums, where the others add to them
+  const RunOutput* output;  // null but for the last bundle
+
+  /// A lone bundle needs only one block of sums.
+  BlockSums& sums_of(size_t block) const { return sums[is_first && output != nullptr ? 0 : block]; }
+  void finish(size_t block) const {
+    if (output != nullptr) output->put_block(*output, sums_of(block), block);
+  }
 };
 
 }  // namespace navforge::kernels

@@ -87,6 +87,76 @@ HWY_INLINE V16 shuffled(V16 values, const uint8_t (&indices)[16]) {
   return hn::BitCast(kD16, hn::TableLookupBytesOr0(hn::BitCast(kD8, values), hn::LoadDup128(kD8, indices)));
 }
 
+#if HWY_TARGET == HWY_AVX3_DL
+
+/// Here any order of lanes costs the same. Where a vector has several holds, successive lanes take turns
+/// among them, so that its weights come by a broadcast with no shuffle.
+template <size_t kHold>
+inline constexpr size_t kTurns = kHold >= kShortestLongHold ? kLanes / kHold : 1;
+
+/// The even one of a 32-bit lane's two samples.
+constexpr size_t lane_sample(size_t lane, size_t turns) {
+  return lane % turns * (kLanes / turns) + lane / turns * 2;
+}
+
+// For each half of a lane, its sample's place in the first vector and then in the second.
+template <size_t kHold, size_t kParity, int kUnit>
+HWY_INLINE __m512i paired_places() {
+  static constexpr auto kPlaces = [] {
+    std::array<uint16_t, kLanes> places{};
+    for (size_t i = 0; i < kLanes; ++i)
+      places[i] = kUnit * (lane_sample(i / 2, kTurns<kHold>) + kParity + i % 2 * kLanes);
+    return places;
+  }();
+  return _mm512_loadu_si512(kPlaces.data());
+}
+
+/// A byte becomes the high half of a sample.
+template <size_t kHold>
+HWY_INLINE PairedSamples load_paired(const int8_t* a, const int8_t* b) {
+  constexpr uint64_t kHighBytes = 0xAAAA'AAAA'AAAA'AAAA;
+  const auto half = [](const int8_t* from)
+                        HWY_ATTR { return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)); };
+  const __m512i both = _mm512_inserti64x4(_mm512_broadcast_i64x4(half(a)), half(b), 1);
+  return {{_mm512_maskz_permutexvar_epi8(kHighBytes, paired_places<kHold, 0, kByteUnit>(), both)},
+          {_mm512_maskz_permutexvar_epi8(kHighBytes, paired_places<kHold, 1, kByteUnit>(), both)}};
+}
+
+template <size_t kHold>
+HWY_INLINE PairedSamples load_paired(const int16_t* a, const int16_t* b) {
+  const __m512i first = hn::Load(kD16, a).raw;
+  const __m512i second = hn::Load(kD16, b).raw;
+  return {{_mm512_permutex2var_epi16(first, paired_places<kHold, 0, 1>(), second)},
+          {_mm512_permutex2var_epi16(first, paired_places<kHold, 1, 1>(), second)}};
+}
+
+/// The weights of a vector, from those of its long holds.
+template <size_t kHold>
+HWY_INLINE V16 spread_weights(const int32_t* weights) {
+  if constexpr (kTurns<kHold> == 4) {
+    return hn::BitCast(kD16, hn::LoadDup128(kD32, weights));
+  } else if constexpr (kTurns<kHold> == 2) {
+    return {_mm512_broadcastq_epi64(_mm_loadu_si64(weights))};
+  } else {
+    return broadcast_pair(*weights);
+  }
+}
+
+template <size_t kHold>
+HWY_INLINE Sums in_lane_order(Sums sums) {
+  if constexpr (kTurns<kHold> == 1) return sums;
+  static constexpr auto kOrder = [] {
+    std::array<int32_t, kLanes / 2> order{};
+    for (size_t lane = 0; lane < order.size(); ++lane)
+      order[lane_sample(lane, kTurns<kHold>) / 2] = static_cast<int32_t>(lane);
+    return order;
+  }();
+  const auto order = hn::SetTableIndices(kD32, kOrder.data());
+  return {hn::TableLookupLanes(sums.even, order), hn::TableLookupLanes(sums.odd, order)};
+}
+
+#else
+
 /// Each 16 bytes get eight from `a`, and then the same eight from `b`.
 HWY_INLINE V16 side_by_side(const int8_t* a, const int8_t* b) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
@@ -107,6 +177,7 @@ HWY_INLINE V16 side_by_side(const int8_t* a, const int8_t* b) {
 }
 
 /// A byte becomes the high half of a sample.
+template <size_t kHold>
 HWY_INLINE PairedSamples load_paired(const int8_t* a, const int8_t* b) {
   constexpr uint8_t kNo = 0x80;
   HWY_ALIGN static constexpr uint8_t kEven[16] = {kNo, 0, kNo, 8,  kNo, 2, kNo, 10,
@@ -117,12 +188,37 @@ HWY_INLINE PairedSamples load_paired(const int8_t* a, const int8_t* b) {
   return {shuffled(both, kEven), shuffled(both, kOdd)};
 }
 
+template <size_t kHold>
 HWY_INLINE PairedSamples load_paired(const int16_t* a, const int16_t* b) {
   HWY_ALIGN static constexpr uint8_t kEvenFirst[16] = {0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15};
   const V16 first = shuffled(hn::Load(kD16, a), kEvenFirst);
   const V16 second = shuffled(hn::Load(kD16, b), kEvenFirst);
   return {hn::InterleaveLower(kD16, first, second), hn::InterleaveUpper(kD16, first, second)};
 }
+
+/// The weights of a vector, from those of its long holds.
+template <size_t kHold>
+HWY_INLINE V16 spread_weights(const int32_t* weights) {
+  if constexpr (kHold >= kLanes) {
+    return broadcast_pair(*weights);
+  } else {
+    static constexpr auto kIndices = [] {
+      std::array<uint8_t, 2 * kLanes> indices{};
+      for (size_t i = 0; i < indices.size(); ++i)
+        indices[i] = static_cast<uint8_t>(i / (2 * kHold) * 4 + i % 4);
+      return indices;
+    }();
+    const V8 nearest = hn::LoadDup128(kD8, reinterpret_cast<const uint8_t*>(weights));
+    return hn::BitCast(kD16, hn::TableLookupBytes(nearest, hn::LoadU(kD8, kIndices.data())));
+  }
+}
+
+template <size_t kHold>
+HWY_INLINE Sums in_lane_order(Sums sums) {
+  return sums;
+}
+
+#endif
 
 #endif
 

@@ -10,6 +10,14 @@ kernels::ChipPulse noise_pulse() {
   return {0.5 / WaveformBank::kNoiseChipsPerBand, 0.5, kImpulse};
 }
 
+// A dozen periods of more samples outgrow a core's cache, and one small WindowTable is then faster.
+bool takes_waveform(size_t chip_count, const kernels::ChipPulse& pulse, double samples_per_chip) {
+  constexpr double kMostCachedSamples = 32'768;
+  return kernels::Waveform::suits(chip_count, pulse, samples_per_chip) &&
+         (static_cast<double>(chip_count) * samples_per_chip <= kMostCachedSamples ||
+          !kernels::WindowTable::suits(kernels::ChipAlphabet(pulse), samples_per_chip));
+}
+
 // Makes `code` that of both components, unless they have silent chips.
 void join_components(const gnss::Bits& second, FilteredCode& code) {
   if (std::ranges::count(code.chips, gnss::kSilentChip) + std::ranges::count(second, gnss::kSilentChip) != 0)
@@ -43,8 +51,8 @@ bool WaveformBank::should_join(const Channel& channel, const gnss::Signal& signa
       std::fmod(second.phase_deg - first.phase_deg, 180) != 0)
     return false;
   return !std::ranges::all_of(signal.components, [&](const gnss::Component& component) {
-    return kernels::Waveform::suits(component.code_length_chips, band_of(channel, signal, component).pulse,
-                                    channel.sample_rate_hz / component.chip_rate_hz());
+    return takes_waveform(component.code_length_chips, band_of(channel, signal, component).pulse,
+                          channel.sample_rate_hz / component.chip_rate_hz());
   });
 }
 
@@ -72,7 +80,7 @@ std::shared_ptr<const FilteredCode> WaveformBank::code(const Channel& channel, c
     code.chips = component.code(prn);
     if (&component == signal.components.data() && should_join(channel, signal))
       join_components(signal.components[1].code(prn), code);
-    if (!code.is_joint && kernels::Waveform::suits(code.chips.size(), band.pulse, samples_per_chip)) {
+    if (!code.is_joint && takes_waveform(code.chips.size(), band.pulse, samples_per_chip)) {
       code.waveform.emplace(code.chips, band.pulse, samples_per_chip);
       return;
     }
@@ -114,7 +122,7 @@ size_t WaveformBank::Tally::signal_bytes(const Channel& channel, const gnss::Sig
     const kernels::ChipAlphabet alphabet =
         joint ? bank_.joint_alphabet(channel, signal) : kernels::ChipAlphabet(band.pulse);
     bytes += codes * chips;
-    if (!joint && kernels::Waveform::suits(chips, band.pulse, samples_per_chip)) {
+    if (!joint && takes_waveform(chips, band.pulse, samples_per_chip)) {
       bytes += codes * kernels::Waveform::bytes(chips, band.pulse, samples_per_chip);
     } else if (kernels::WindowTable::suits(alphabet, samples_per_chip)) {
       bytes += kernels::WindowTable::bytes(alphabet, samples_per_chip);
