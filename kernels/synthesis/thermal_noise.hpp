@@ -24,7 +24,7 @@ NAVFORGE_HD constexpr int32_t noise_level(uint32_t nibble) {
   return nibble < 8 ? magnitude : -magnitude;
 }
 
-NAVFORGE_HD int32_t turned_picks(uint32_t first_nibble, uint32_t second_nibble, int component) {
+NAVFORGE_HD constexpr int32_t turned_picks(uint32_t first_nibble, uint32_t second_nibble, int component) {
   const int32_t a = noise_level(first_nibble);
   const int32_t b = noise_level(second_nibble);
   return component == 0 ? kNoiseCosine * a + kNoiseSine * b : kNoiseSine * a - kNoiseCosine * b;

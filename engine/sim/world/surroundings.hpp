@@ -50,6 +50,10 @@ struct Surroundings {
   std::vector<Echo> echoes;
   std::vector<Jammer> jammers;
 
+  bool empty() const {
+    return town.empty() && !ground && masks.empty() && tunnels.empty() && echoes.empty() && jammers.empty();
+  }
+
   /// Bounds on the rays of one satellite's signal at any instant.
   struct RayBound {
     size_t count;

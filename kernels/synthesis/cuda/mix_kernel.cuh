@@ -29,6 +29,11 @@ __device__ void for_each_sample(const Action& action) {
   for (int i = 0; i < 2 * kThreadLanes; ++i) action(i / kThreadLanes, i % kThreadLanes);
 }
 
+/// Whether its sums are left in units of kByteUnit, since one multiply then scales and shifts them.
+__device__ inline bool stays_in_bytes(const Bundle& bundle) {
+  return bundle.counts[kRendered] == 0 && !bundle.is_rotated && kByteUnit >> bundle.shift != 0;
+}
+
 template <int kHold>
 __device__ void sum_bundle(const MixLaunch& launch, const Bundle& bundle, const StagedSlot* staged,
                            const ThreadPlace& place, ThreadSums& sums) {
@@ -56,6 +61,7 @@ __device__ void sum_bundle(const MixLaunch& launch, const Bundle& bundle, const 
     const StagedSlot* const pair = staged + slots.first_windowed + i;
     add_byte_pair<kHold>({pair[0], place, hold_log2}, {pair[1], place, hold_log2}, load, sums);
   }
+  if (stays_in_bytes(bundle)) return;
   for_each_sample([&](int side, int lane) {
     sums[side][lane] = {sums[side][lane].re * kByteUnit, sums[side][lane].im * kByteUnit};
   });
@@ -92,6 +98,11 @@ __device__ inline void add_bundle(const MixLaunch& launch, const Bundle& bundle,
   } else {
     sum_bundle<1>(launch, bundle, staged, place, sums);
   }
+  if (stays_in_bytes(bundle)) {
+    const int32_t unit = kByteUnit >> bundle.shift;
+    return for_each_sample(
+        [&](int side, int lane) { accumulate(totals[side][lane], unit, sums[side][lane]); });
+  }
   if (!bundle.is_rotated) {
     const uint32_t shift = bundle.shift;
     for_each_sample([&](int side, int lane) {
@@ -110,16 +121,27 @@ __device__ inline void add_bundle(const MixLaunch& launch, const Bundle& bundle,
   }
 }
 
+/// turned_picks() of two nibbles, as I + 2^16 Q.
+struct TurnedPicks {
+  uint32_t words[256];
+};
+__device__ const TurnedPicks kTurnedPicks = [] {
+  TurnedPicks all{};
+  for (uint32_t i = 0; i < 256; ++i)
+    all.words[i] = turned_picks(i % 16, i / 16, 0) + turned_picks(i % 16, i / 16, 1) * 0x10000;
+  return all;
+}();
+
 /// A thread draws one counter, whose values lie in all of a block's strips, so they pass through shared
-/// memory. A word holds I + 2^16 Q, so that one addition of the transform serves both.
+/// memory. A word holds I + 2^16 Q, so that one addition of the transform serves both. `totals` come in all
+/// equal.
 __device__ inline void draw_noise(RandomStream stream, uint64_t first_block, int32_t gain,
                                   const ThreadPlace& place, ThreadSums& totals) {
   __shared__ uint32_t turned[kMixThreads];  // by two nibbles
   __shared__ Packet<uint32_t, kThreadLanes> halves[kTileBlocks][kBlockSamples / kThreadLanes];
   static_assert(kBlockThreads == kNoiseCountersPerBlock);
   const unsigned thread = threadIdx.x;
-  turned[thread] =
-      turned_picks(thread % 16, thread / 16, 0) + turned_picks(thread % 16, thread / 16, 1) * 0x10000;
+  turned[thread] = kTurnedPicks.words[thread];
   __syncthreads();
 
   const unsigned counter = thread % kNoiseCountersPerBlock;
@@ -152,10 +174,11 @@ __device__ inline void draw_noise(RandomStream stream, uint64_t first_block, int
     };
     NAVFORGE_UNROLL
     for (int lane = 0; lane < kThreadLanes; lane += 2) {
-      const ComplexInt first = unpacked(own.values[lane]);
       const ComplexInt second = unpacked(own.values[lane + 1]);
-      accumulate(totals[side][lane], gain, {first.re + second.re, first.im + second.im});
-      accumulate(totals[side][lane + 1], gain, {first.re - second.re, first.im - second.im});
+      accumulate(totals[side][lane], gain, unpacked(own.values[lane]));
+      totals[side][lane + 1] = totals[side][lane];
+      accumulate(totals[side][lane], gain, second);
+      accumulate(totals[side][lane + 1], -gain, second);
     }
   }
 }

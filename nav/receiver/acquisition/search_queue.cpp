@@ -69,17 +69,25 @@ std::optional<SearchQueue::Task> SearchQueue::next(int64_t t_ns) {
   return task;
 }
 
-// Another code's spectral lines are a cycle a period apart, and squaring folds them to half of that.
+// Another code's spectral lines are a cycle a period apart, and squaring folds them to half of that. It also
+// makes a tone midway between two codes. With more than two, no such tone has enough of the power to pass.
 bool SearchQueue::is_cross_correlation(const Target& target, double doppler_hz, double cn0_dbhz) const {
   constexpr double kLeastIsolationDb = 15;
   constexpr double kNearHz = 15;
-  return std::ranges::any_of(tracked_, [&](const auto& entry) {
-    const auto& [other, tracked] = entry;
-    return other->carrier_hz == target.carrier_hz && other->period_s() == target.period_s() &&
-           tracked.cn0_dbhz > cn0_dbhz + kLeastIsolationDb &&
-           std::abs(std::remainder(doppler_hz - tracked.doppler_hz, 0.5 / target.period_s())) <
-               kNearHz * 1e-3 / target.period_s();
-  });
+  const auto is_near = [&](double other_hz) {
+    return std::abs(std::remainder(doppler_hz - other_hz, 0.5 / target.period_s())) <
+           kNearHz * 1e-3 / target.period_s();
+  };
+  std::multimap<double, double, std::greater<>> doppler_hz_by_cn0;
+  for (const auto& [other, tracked] : tracked_) {
+    if (other->carrier_hz != target.carrier_hz || other->period_s() != target.period_s() ||
+        tracked.cn0_dbhz <= cn0_dbhz + kLeastIsolationDb)
+      continue;
+    if (is_near(tracked.doppler_hz)) return true;
+    doppler_hz_by_cn0.emplace(tracked.cn0_dbhz, tracked.doppler_hz);
+  }
+  const auto strongest = doppler_hz_by_cn0.begin();
+  return doppler_hz_by_cn0.size() > 1 && is_near((strongest->second + std::next(strongest)->second) / 2);
 }
 
 void SearchQueue::note_tracked(const Target& target, double doppler_hz, double cn0_dbhz) {

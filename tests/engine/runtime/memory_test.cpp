@@ -1,6 +1,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <malloc.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <fstream>
 
 #include "navforge/engine/runtime/memory_limit.hpp"
 #include "navforge/engine/runtime/simulation.hpp"
@@ -13,12 +17,17 @@ namespace {
 using namespace runtime;
 using namespace sim;
 
+// Tables are mapped, so malloc does not count them.
 double allocated_bytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
+  size_t size_pages = 0;
+  size_t resident_pages = 0;
+  size_t shared_pages = 0;
+  std::ifstream("/proc/self/statm") >> size_pages >> resident_pages >> shared_pages;
+  return static_cast<double>((resident_pages - shared_pages) * sysconf(_SC_PAGESIZE));
 }
 
 TEST(Memory, TheEstimateIsWhatTheTablesTake) {
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // a huge page would round them up
   for (const char* channel : {R"("signals": ["gps_l5", "galileo_e5a"], "sample_rate_hz": 25e6)",
                               R"("signals": ["gps_l1ca", "galileo_e1"], "sample_rate_hz": 5e6)"}) {
     const Scenario scenario = parse_scenario(fmt::format(
@@ -29,9 +38,11 @@ TEST(Memory, TheEstimateIsWhatTheTablesTake) {
     WaveformBank bank;
     ChannelPlanner planner(scenario.stage, scenario.channels[0], bank);
     kernels::Plan plan;
+    malloc_trim(0);
     const double before = allocated_bytes();
-    if (before == 0) GTEST_SKIP() << "a sanitizer has replaced malloc";
+    if (mallinfo2().uordblks == 0) GTEST_SKIP() << "a sanitizer has replaced malloc";
     planner.plan(0, 1, plan);
+    malloc_trim(0);
     EXPECT_NEAR(static_cast<double>(parts[0].bytes) / (allocated_bytes() - before), 1, 0.15) << channel;
   }
 }

@@ -106,7 +106,7 @@ TEST_F(Recordings, ARunThatCannotFitSaysWhatNeedsTheMemory) {
   }
   folder_.write("wide.json", R"({"version": 1, "duration_s": 0.001, "channels": [)" + channels + "]}");
   ASSERT_EQ(shell("navforge check wide.json"), 0);
-  EXPECT_THAT(read("stdout"), ::testing::ContainsRegex("Memory: about [45]\\.[0-9]+ GB"));
+  EXPECT_THAT(read("stdout"), ::testing::ContainsRegex("Memory: about 2\\.[0-9]+ GB"));
   if (shell("ulimit -v 2000000; navforge --version") != 0)
     GTEST_SKIP() << "a sanitizer needs more address space";
   EXPECT_EQ(shell("ulimit -v 2000000; navforge run wide.json -o out --threads 2 --backend cpu"), 1);

@@ -36,8 +36,8 @@ ChannelPlanner::ChannelPlanner(const Stage& stage, const Channel& channel, Wavef
   // finely.
   constexpr double kLongestSpanS = 0.033;
   constexpr int kMostSpanSegments = 8;
-  const bool may_span =
-      motion == Motion::kWhole && !site_.needs_rays() && !stage.surroundings && stage.sky->events().empty();
+  const bool may_span = motion == Motion::kWhole && !channel.antenna.pattern && stage.sky->events().empty() &&
+                        (!stage.surroundings || stage.surroundings->empty());
   while (may_span && span_segments_ < kMostSpanSegments &&
          2 * span_segments_ * kSegmentSamples <= kLongestSpanS * channel.sample_rate_hz)
     span_segments_ *= 2;
