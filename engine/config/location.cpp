@@ -47,7 +47,16 @@ size_t Location::index_of(std::string_view key, std::string_view word, const Wor
                           std::string_view verb) const {
   const auto found = std::ranges::find(words, word);
   if (found != words.end()) return found - words.begin();
-  throw error(key, fmt::format("must {} one of {}{}", verb, fmt::join(words, ", "), suggestion(word, words)));
+  // Other digits are no slip of the hand: they mean another band, or another size.
+  const auto digits_of = [](std::string_view text) {
+    std::string digits;
+    std::ranges::copy_if(text, std::back_inserter(digits), [](char c) { return c >= '0' && c <= '9'; });
+    return digits;
+  };
+  Words alike = {};
+  std::ranges::copy_if(words, std::back_inserter(alike),
+                       [&](std::string_view known) { return digits_of(known) == digits_of(word); });
+  throw error(key, fmt::format("must {} one of {}{}", verb, fmt::join(words, ", "), suggestion(word, alike)));
 }
 
 void Location::fill(std::string_view key, const Json& fallback) const {

@@ -24,7 +24,7 @@ size_t most_in_view(const sim::Stage& stage, const gnss::Signal& signal, int64_t
   for (int64_t t_ns = from_ns; t_ns < std::min(to_ns, from_ns + 24 * kLookEveryNs); t_ns += kLookEveryNs) {
     const Eigen::Vector3d ecef_m = stage.trajectory->point_position_ecef_m(t_ns, Eigen::Vector3d::Zero());
     most = std::max(most, std::ranges::count_if(stage.sky->satellites(), [&](gnss::SatelliteId satellite) {
-                      return signal.is_sent_by(satellite) &&
+                      return stage.sky->sends(signal, satellite) &&
                              gnss::receive(*stage.sky, signal, satellite, stage.start + t_ns, ecef_m).visible;
                     }));
   }

@@ -134,9 +134,10 @@ class Receiver {
     const double cn0_dbhz = cn0_dbhz_of(target, handover->signal_power, handover->noise_power);
     if (queue_.is_cross_correlation(target, handover->oscillator.doppler_hz, cn0_dbhz)) return;
     queue_.note_tracked(target, handover->oscillator.doppler_hz, cn0_dbhz);
-    listener_.acquired({now_ns_, target.satellite, target.signal, target.frequency_channel,
-                        handover->oscillator.doppler_hz,
-                        handover->oscillator.at(first).code_s * target.component->chip_rate_hz(), cn0_dbhz});
+    listener_.acquired(
+        {now_ns_, target.satellite, target.signal, target.frequency_channel,
+         handover->oscillator.doppler_hz * (1 - target.component->offset_hz / target.carrier_hz),
+         handover->oscillator.at(first).code_s * target.component->chip_rate_hz(), cn0_dbhz});
     std::unique_ptr<Decoder>& decoder = decoders_[&target];
     if (!decoder) decoder = make_decoder(*target.signal, target.satellite);
     if (decoder) channels_.emplace_back(*handover, *decoder, config_.loops);

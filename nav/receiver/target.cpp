@@ -16,13 +16,10 @@ std::vector<float> levels_of(const gnss::Bits& bits) {
 Target::Target(const Band& in_band, const gnss::Signal& of_signal, int prn, int channel)
     : band(&in_band),
       signal(&of_signal),
-      component(&*std::ranges::min_element(of_signal.components, {},
-                                           [](const gnss::Component& part) {
-                                             return std::pair(part.code_period_ns, part.message != nullptr);
-                                           })),
+      component(&of_signal.main_component()),
       satellite{of_signal.system, prn},
       frequency_channel(channel),
-      carrier_hz(of_signal.channel_hz(channel)) {
+      carrier_hz(of_signal.channel_hz(channel) + component->offset_hz) {
   const Input& input = band->inputs()[0];
   // Complex samples were mirrored back as they were read. Real ones hold both images.
   if_hz = (carrier_hz - input.lo_hz) * (input.inverted && !input.format.complex ? -1 : 1);
@@ -48,8 +45,11 @@ std::vector<Target> targets_of(const Band& band, std::span<const gnss::Satellite
       for (int channel = kLowestChannel; channel <= kHighestChannel; ++channel)
         all.emplace_back(band, *signal, 0, channel);
     } else {
-      for (int prn = 1; prn <= gnss::facts_of(signal->system).prn_count; ++prn) {
-        if (signal->is_sent_by({signal->system, prn})) all.emplace_back(band, *signal, prn, 0);
+      const gnss::SystemFacts& facts = gnss::facts_of(signal->system);
+      for (int prn = facts.first_prn; prn <= facts.last_prn; ++prn) {
+        const gnss::SatelliteId satellite = {signal->system, prn};
+        if (signal->is_usually_sent_by(satellite) || std::ranges::count(wanted, satellite) > 0)
+          all.emplace_back(band, *signal, prn, 0);
       }
     }
     std::erase_if(all,

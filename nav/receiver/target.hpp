@@ -16,10 +16,10 @@ struct Target {
 
   const Band* band;
   const gnss::Signal* signal;
-  const gnss::Component* component;  // to search for and track: the shortest code, and of those a pilot
+  const gnss::Component* component;  // to search for and track
   gnss::SatelliteId satellite;
   int frequency_channel;
-  double carrier_hz;
+  double carrier_hz;  // with any subcarrier of the component
   double if_hz;
   double bandwidth_hz;  // not above zero if the band does not hold it
 
@@ -33,7 +33,7 @@ struct Target {
   std::shared_ptr<const kernels::Replica> replica(const gnss::Component& of_component) const;
 };
 
-/// Every satellite that the band's signals may come from, or those of them in `wanted` if it has any.
+/// Every satellite that the band's signals usually come from, or those in `wanted` if it has any.
 /// Throws InputError for a signal outside the band.
 std::vector<Target> targets_of(const Band& band, std::span<const gnss::SatelliteId> wanted);
 

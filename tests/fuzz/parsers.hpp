@@ -21,7 +21,9 @@ inline void parse_as(std::string_view parser, const std::filesystem::path& path)
   if (parser == "rinex") {
     TextFile file(path);
     NavigationData data;
-    read_rinex_nav(file, {System::kGps, System::kGalileo, System::kBeidou, System::kGlonass, System::kQzss},
+    read_rinex_nav(file,
+                   {System::kGps, System::kGalileo, System::kBeidou, System::kGlonass, System::kQzss,
+                    System::kSbas, System::kNavic},
                    data);
   } else if (parser == "almanac") {
     TextFile file(path);

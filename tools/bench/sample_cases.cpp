@@ -179,6 +179,20 @@ std::vector<BenchCase> wide_cases(double scale, const std::filesystem::path& fol
            samples}};
 }
 
+// Ten seconds of an example, on two threads.
+BenchCase example_case(const std::string& name, double scale, const std::filesystem::path& folder) {
+  measure_process({this_program(), "examples", folder / "examples"});
+  const std::filesystem::path file = folder / "examples" / (name + ".json");
+  const double duration_s = 10 * std::min(scale, 1.0);
+  double samples = 0;
+  for (const sim::Channel& channel : sim::load_scenario(file).channels)
+    samples += duration_s * channel.sample_rate_hz;
+  return {name,
+          {this_program(), "run", file, "--to", fmt::format("{}", duration_s), "--discard", "--quiet",
+           "--backend", "cpu", "--threads", "2"},
+          samples};
+}
+
 // A cold start on a file: the search for all 32 satellites and the writing of results are counted.
 BenchCase receiver_case(double scale, const std::filesystem::path& folder) {
   const Workload workload = write_workload(folder / "receive.json", twelve_satellites({}),
@@ -195,6 +209,7 @@ BenchCase receiver_case(double scale, const std::filesystem::path& folder) {
 std::vector<BenchCase> sample_cases(const Options& options, const std::filesystem::path& folder) {
   std::vector<BenchCase> cases = if_cases(options, folder);
   std::ranges::move(wide_cases(options.scale, folder), std::back_inserter(cases));
+  cases.push_back(example_case("whole_sky", options.scale, folder));
   cases.push_back(receiver_case(options.scale, folder));
   return cases;
 }

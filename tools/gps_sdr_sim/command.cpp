@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "navforge/engine/core/base/errors.hpp"
-#include "navforge/engine/gnss/signals/gps/gps_l1ca.hpp"
 #include "navforge/engine/gnss/signals/range_model.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/gnss/systems/gps/gps.hpp"
 #include "navforge/engine/runtime/choose_backend.hpp"
 #include "navforge/engine/runtime/folder/run_folder.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"

@@ -24,7 +24,7 @@ std::optional<SatelliteId> parse_satellite(std::string_view text) {
   text = trim(text.substr(1));
   int prn = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), prn);
-  if (error != std::errc{} || end != text.data() + text.size() || prn < 1 || prn > facts->prn_count) {
+  if (error != std::errc{} || end != text.data() + text.size() || !has_code({facts->system, prn})) {
     return std::nullopt;
   }
   return SatelliteId{facts->system, prn};
@@ -38,6 +38,15 @@ std::string describe_satellites(std::span<const SatelliteId> sorted, System syst
     while (last + 1 != all.end() && last[1].prn == last->prn + 1) ++last;
     text += (text.empty() ? "" : ", ") + to_string(*first) + (last == first ? "" : " to " + to_string(*last));
     first = last + 1;
+  }
+  return text;
+}
+
+std::string describe_all_satellites() {
+  std::string text;
+  for (const SystemFacts& facts : kSystems) {
+    text += fmt::format("{}{} to {}", text.empty() ? "" : ", ", to_string({facts.system, facts.first_prn}),
+                        to_string({facts.system, facts.last_prn}));
   }
   return text;
 }

@@ -5,6 +5,15 @@
 
 namespace navforge::gnss {
 
+/// Both ends belong to it.
+struct TimeSpan {
+  GpsTime first;
+  GpsTime last;
+
+  bool contains(GpsTime time) const { return first <= time && time <= last; }
+  bool overlaps(const TimeSpan& other) const { return first <= other.last && other.first <= last; }
+};
+
 /// A turn of every system's message starts on this grid of the system's own time.
 inline constexpr int64_t kMessageFrameNs = 30 * kNsPerSecond;
 

@@ -32,4 +32,18 @@ Bits register_sequence(int stages, uint32_t taps, uint32_t start, size_t count) 
   return chips;
 }
 
+Bits weil_code(int prime, int shift, int first, size_t count) {
+  Bits is_square(prime);
+  for (int i = 1; i < prime; ++i) is_square[i * i % prime] = 1;
+  Bits chips(count);
+  for (size_t i = 0; i < count; ++i)
+    chips[i] = is_square[(first + i) % prime] ^ is_square[(first + i + shift) % prime];
+  return chips;
+}
+
+Bits exclusive_or(Bits bits, const Bits& other) {
+  for (size_t i = 0; i < bits.size(); ++i) bits[i] ^= other[i % other.size()];
+  return bits;
+}
+
 }  // namespace navforge::gnss

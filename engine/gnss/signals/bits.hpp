@@ -16,4 +16,10 @@ Bits bits_from_hex(std::string_view digits, size_t count);
 /// stages enters stage 1.
 Bits register_sequence(int stages, uint32_t taps, uint32_t start, size_t count);
 
+/// A Weil code: the Legendre sequence of a prime, plus itself `shift` places on. It starts at place `first`.
+Bits weil_code(int prime, int shift, int first, size_t count);
+
+/// Adds `other`, which repeats as often as needed, modulo 2.
+Bits exclusive_or(Bits bits, const Bits& other);
+
 }  // namespace navforge::gnss

@@ -6,7 +6,7 @@ DailyAlmanac::DailyAlmanac(const Constellation& constellation, System system, Gp
                            int64_t time_step_ns)
     : constellation_(&constellation), system_(system), cycle_start_(cycle_start) {
   const GpsTime noon = cycle_start - floor_mod(cycle_start.ns, kNsPerDay) + kNsPerDay / 2;
-  toa_ = noon - noon.ns_of_week() % time_step_ns;
+  toa_ = noon - system_reading(system, noon).ns_of_week() % time_step_ns;
 }
 
 std::optional<Ephemeris> DailyAlmanac::entry(int prn) const {

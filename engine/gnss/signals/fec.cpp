@@ -49,15 +49,26 @@ Bits convolved(const Bits& bits, const Bits& earlier) {
   return symbols;
 }
 
-// OS SIS ICD, 4.1.4: symbols are written down the columns and read along the rows.
-Bits galileo_coded(Bits bits) {
-  constexpr size_t kRows = 8;
-  put_bits(bits, 0, 6);
-  const Bits symbols = convolved(bits);
-  const size_t columns = symbols.size() / kRows;
+Bits with_crc(Bits bits, size_t count) {
+  bits.resize(count);
+  return pack({bits, crc24q(bits)});
+}
+
+Bits interleaved(const Bits& symbols, size_t rows) {
+  const size_t columns = symbols.size() / rows;
   Bits sent(symbols.size());
-  for (size_t i = 0; i < symbols.size(); ++i) sent[i % kRows * columns + i / kRows] = symbols[i] ^ (i & 1);
+  for (size_t i = 0; i < symbols.size(); ++i) sent[i % rows * columns + i / rows] = symbols[i];
   return sent;
+}
+
+// IS-GPS-800, 3.2.3.2, and BDS-SIS-ICD-B1C, 6.2.2.1.
+Bits bch_51(uint32_t octet) { return register_sequence(8, 0b1111'1001, octet, 51); }
+Bits bch_21(uint32_t sextet) { return register_sequence(6, 0b11'1010, sextet, 21); }
+
+// OS SIS ICD, 4.1.4.
+Bits galileo_coded(Bits bits) {
+  put_bits(bits, 0, 6);
+  return interleaved(exclusive_or(convolved(bits), {0, 1}), 8);
 }
 
 // OS SIS ICD, annex F: the remainder of c(x) x^60 by the generator. Octets come from the constant term up.

@@ -2,11 +2,21 @@
 
 #include "navforge/engine/gnss/signals/signal.hpp"
 
-// The error control of CNAV, I/NAV and F/NAV.
+// The error control that messages share.
 namespace navforge::gnss {
 
 /// The 24 bits of CRC-24Q.
 Bits crc24q(const Bits& bits);
+
+/// The first `count` bits, filled up with zeros, and then their CRC-24Q.
+Bits with_crc(Bits bits, size_t count);
+
+/// Symbols are written down the columns and read along the rows.
+Bits interleaved(const Bits& symbols, size_t rows);
+
+/// The BCH(51, 8) code of CNAV-2 and B-CNAV1, and the BCH(21, 6) code of B-CNAV1.
+Bits bch_51(uint32_t octet);
+Bits bch_21(uint32_t sextet);
 
 /// Rate 1/2, with the polynomials 171 and then 133 (octal). The encoder starts as `earlier` left it, for
 /// which the last six bits are enough.

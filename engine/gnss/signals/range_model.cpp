@@ -63,7 +63,8 @@ Reception receive(const Sky& sky, const Signal& signal, SatelliteId satellite, G
           .carrier_excess_m = common_m - ionosphere_m,
           .azimuth_deg = line.azimuth_rad / kRadPerDeg + (line.azimuth_rad < 0 ? 360 : 0),
           .elevation_deg = elevation_deg,
-          .cn0_dbhz = sky.cn0_dbhz(line.range_m, line.direction_enu.z(), satellite.system) + events.power_db,
+          .cn0_dbhz = sky.cn0_dbhz(line.range_m, line.direction_enu.z(), satellite.system) +
+                      sky.power_db(signal) + events.power_db,
           .fault_m = -(events.stepped_m + events.ramped_m),
           .fault_mps = -events.ramp_mps};
 }

@@ -1,13 +1,8 @@
 #include "navforge/engine/gnss/signals/signal.hpp"
 
-#include <array>
+#include <algorithm>
 
-#include "navforge/engine/gnss/signals/beidou/beidou.hpp"
-#include "navforge/engine/gnss/signals/galileo/galileo.hpp"
-#include "navforge/engine/gnss/signals/glonass/glonass.hpp"
-#include "navforge/engine/gnss/signals/gps/cnav.hpp"
-#include "navforge/engine/gnss/signals/gps/gps_l1ca.hpp"
-
+#include "navforge/engine/gnss/orbits/system_model.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
 
 namespace navforge::gnss {
@@ -16,11 +11,20 @@ double Signal::carrier_hz(const Sky& sky, SatelliteId satellite) const {
   return channel_step_hz == 0 ? centre_hz : channel_hz(sky.frequency_channel(satellite));
 }
 
+const Component& Signal::main_component() const {
+  return *std::ranges::min_element(components, {}, [](const Component& part) {
+    return std::tuple(part.code_period_ns, part.message != nullptr, -part.power_share);
+  });
+}
+
 std::span<const Signal> signal_table() {
-  static const std::array kSignals = {kGpsL1Ca,    kGpsL2c,     kGpsL5,     kGalileoE1,
-                                      kGalileoE5a, kGalileoE5b, kBeidouB1I, kBeidouB2I,
-                                      kBeidouB3I,  kGlonassG1,  kGlonassG2, kQzssL1Ca};
-  return kSignals;
+  static const std::vector<Signal> signals = [] {
+    std::vector<Signal> all;
+    for (const SystemFacts& facts : kSystems)
+      std::ranges::copy(facts.model().signals(), std::back_inserter(all));
+    return all;
+  }();
+  return signals;
 }
 
 }  // namespace navforge::gnss

@@ -15,6 +15,8 @@ class Sky;
 struct Ephemeris;
 
 inline constexpr double kGpsL1Hz = 1'575'420'000;
+inline constexpr double kGpsL5Hz = 1'176'450'000;
+inline constexpr double kGpsL1CaLeastPowerDbw = -158.5;
 
 /// Logic values, one to a byte: 0 is level +1, and 1 is level -1. A code may also hold kSilentChip.
 using Bits = std::vector<uint8_t>;
@@ -33,9 +35,12 @@ struct Frame {
 };
 
 inline constexpr std::array<float, 1> kSquareChip = {1};
+inline constexpr std::array<float, 2> kBoc11Chip = {1, -1};
+inline constexpr std::array<float, 12> kBoc61Chip = {1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1};
 
-/// The data or the pilot of a signal: code x chip shape x secondary code x message, turned by `phase_deg`.
-/// Codes and secondary codes have repeated since the GPS epoch, less the system's `time_lag_s`.
+/// The data or the pilot of a signal, or a part of one: code x chip shape x secondary code x message, turned
+/// by `phase_deg`. Codes and secondary codes have repeated since the GPS epoch, less the system's
+/// `time_lag_s`.
 struct Component {
   std::string_view name;
   int code_length_chips;
@@ -49,6 +54,10 @@ struct Component {
   Bits (*secondary_code)(int prn) = nullptr;
   /// The frame that `time` falls in. Null for a pilot.
   Frame (*message)(const Sky& sky, SatelliteId satellite, GpsTime time) = nullptr;
+  /// A complex subcarrier, which keeps step with the code.
+  double offset_hz = 0;
+  /// How much later than the signal's group delay says its code leaves. Null: no later.
+  double (*lag_s)(const Ephemeris& ephemeris) = nullptr;
 
   double chip_rate_hz() const { return code_length_chips * 1e9 / static_cast<double>(code_period_ns); }
 };
@@ -56,26 +65,33 @@ struct Component {
 /// A row of the signal table.
 struct Signal {
   std::string_view name;
-  std::string_view rinex_code;  // band and attribute (RINEX 3.04, section 5.1)
+  std::string_view rinex_code;     // band and attribute (RINEX 3.04, section 5.1)
+  std::string_view rinex_message;  // RINEX 4's name for its message, if that is a modern one
+  char nmea_id = '0';              // NMEA 4.11's signal ID, of which 0 is "all"
   System system;
   double centre_hz;
   double channel_step_hz = 0;  // FDMA
+  double sideband_hz = 0;      // AltBOC has its main lobes this far either side of the centre
   /// The rate at which the strongest part of the waveform can change level. The main lobes lie within that
-  /// of the carrier, and the correlation peak within its inverse.
+  /// of the carrier or the sideband, and the correlation peak within its inverse.
   double edge_rate_hz;
+  /// What its ICD promises on the ground, for all components together.
+  double least_power_dbw = kGpsL1CaLeastPowerDbw;
   std::span<const Component> components;
   /// How much later than the satellite's clock says this signal leaves it.
   double (*group_delay_s)(const Ephemeris& ephemeris);
-  /// Null: every satellite of the system sends it.
-  bool (*is_sent_by_prn)(int prn) = nullptr;
+  /// Null: every satellite of the system sends it. Sky::sends() has the last word.
+  bool (*is_usual_sender)(int prn) = nullptr;
 
-  bool is_sent_by(SatelliteId satellite) const {
-    return satellite.system == system && (is_sent_by_prn == nullptr || is_sent_by_prn(satellite.prn));
+  bool is_usually_sent_by(SatelliteId satellite) const {
+    return satellite.system == system && (is_usual_sender == nullptr || is_usual_sender(satellite.prn));
   }
   double channel_hz(int frequency_channel) const { return centre_hz + frequency_channel * channel_step_hz; }
-  double lowest_hz() const { return channel_hz(-7); }
-  double highest_hz() const { return channel_hz(6); }
+  double lowest_hz() const { return channel_hz(-7) - sideband_hz; }
+  double highest_hz() const { return channel_hz(6) + sideband_hz; }
   double carrier_hz(const Sky& sky, SatelliteId satellite) const;
+  /// What a receiver ranges on: of the shortest codes, the strongest pilot, or else the data.
+  const Component& main_component() const;
 };
 
 std::span<const Signal> signal_table();

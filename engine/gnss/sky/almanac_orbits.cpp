@@ -43,7 +43,8 @@ std::vector<Ephemeris> ephemerides_from_almanac(const Ephemeris& entry) {
   for (int64_t issue = middle - kEachSide; issue <= middle + kEachSide; ++issue) {
     const GpsTime toe{issue * kPeriodNs};
     issued.push_back(quantised(referred_to(entry, toe, toe)));
-    issued.back().iodc = static_cast<int>(floor_mod(issue, 240));  // higher ones are for longer fits
+    issued.back().as<GpsTerms>().iodc =
+        static_cast<int>(floor_mod(issue, 240));  // higher ones are for longer fits
   }
   return issued;
 }

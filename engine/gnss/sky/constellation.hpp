@@ -7,17 +7,9 @@
 
 #include "navforge/engine/core/time/leap_table.hpp"
 #include "navforge/engine/gnss/orbits/ephemeris.hpp"
+#include "navforge/engine/gnss/orbits/system_time.hpp"
 
 namespace navforge::gnss {
-
-/// Both ends belong to it.
-struct TimeSpan {
-  GpsTime first;
-  GpsTime last;
-
-  bool contains(GpsTime time) const { return first <= time && time <= last; }
-  bool overlaps(const TimeSpan& other) const { return first <= other.last && other.first <= last; }
-};
 
 /// An ephemeris and its turn in a satellite's message. Turns follow each other with no gap, and change at
 /// the start of a frame.

@@ -3,31 +3,23 @@
 #include <algorithm>
 
 #include "navforge/engine/core/base/errors.hpp"
-#include "navforge/engine/gnss/orbits/system_time.hpp"
+#include "navforge/engine/gnss/orbits/system_model.hpp"
 #include "navforge/engine/gnss/sky/screening.hpp"
 
 namespace navforge::gnss {
 namespace {
 
-// Galileo fits an ephemeris to the hours after its toe.
-TimeSpan fitted_span(const Ephemeris& ephemeris) {
-  const int64_t length_ns = ephemeris.fit_interval_h * 3600 * kNsPerSecond;
-  const GpsTime first = ephemeris.toe - (ephemeris.satellite.system == System::kGalileo ? 0 : length_ns / 2);
-  return {first, first + length_ns};
-}
-
 // Sets the cutover between two turns of one satellite.
 void join_turns(Broadcast& old, Broadcast& fresh, const LeapTable& leaps) {
   const System system = old.ephemeris.satellite.system;
   const GpsTime toe = fresh.ephemeris.toe;
-  const GpsTime from = system == System::kGalileo ? std::min(old.on_air.last, toe) : old.ephemeris.toe;
+  const GpsTime from =
+      constants_of(system).fits_after_toe ? std::min(old.on_air.last, toe) : old.ephemeris.toe;
   const GpsTime cutover =
       floor_to_step(system, from + (toe - from) / 2 + kMessageFrameNs / 2, kMessageFrameNs, leaps);
   old.next_cutover = fresh.cutover = cutover;
 
-  // A receiver notices new data only by its issue number. BeiDou and GLONASS send ages instead.
-  const bool numbered = system != System::kBeidou && system != System::kGlonass;
-  if (numbered && fresh.ephemeris.iode() == old.ephemeris.iode()) fresh.ephemeris.iodc ^= 0x80;
+  model_of(system).renumber(old.ephemeris, fresh.ephemeris);
 
   // A short lapse is bridged. After a longer one, or a manoeuvre, the two are too far apart to slide from
   // one to the other in view, so the handover happens off the air.
@@ -45,7 +37,8 @@ void join_turns(Broadcast& old, Broadcast& fresh, const LeapTable& leaps) {
 
 RecordedConstellation::RecordedConstellation(std::span<const Ephemeris> ephemerides, const LeapTable& leaps) {
   for (const Ephemeris& ephemeris : ephemerides) {
-    Broadcast turn{.ephemeris = ephemeris, .on_air = fitted_span(ephemeris)};
+    Broadcast turn{.ephemeris = ephemeris,
+                   .on_air = model_of(ephemeris.satellite.system).fitted_span(ephemeris)};
     if (!satellites_.empty() && satellites_.back() == ephemeris.satellite) {
       join_turns(turns_.back(), turn, leaps);
     } else {

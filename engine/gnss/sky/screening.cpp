@@ -2,13 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <Eigen/Geometry>
 #include <algorithm>
 #include <tuple>
 
 #include "navforge/engine/core/geodesy/constants.hpp"
 #include "navforge/engine/core/time/calendar.hpp"
 #include "navforge/engine/gnss/orbits/quantise.hpp"
+#include "navforge/engine/gnss/orbits/system_model.hpp"
+#include "navforge/engine/gnss/sky/modern_records.hpp"
 
 namespace navforge::gnss {
 namespace {
@@ -24,44 +25,16 @@ double disagreement_m(const Ephemeris& a, const Ephemeris& b) {
   return (first.ecef_m - second.ecef_m).norm() + kSpeedOfLightMps * std::abs(first.clock_s - second.clock_s);
 }
 
-std::optional<std::string> glonass_fault_of(const GlonassOrbit& orbit) {
-  const Eigen::Vector3d inertial_mps =
-      orbit.ecef_mps + Eigen::Vector3d(0, 0, kEarthRateRadps).cross(orbit.ecef_m);
-  const double radius_km = orbit.ecef_m.norm() / 1e3;
-  const double climb_mps = inertial_mps.dot(orbit.ecef_m.normalized());
-  if (std::abs(radius_km - 25'510) > 500 || std::abs(inertial_mps.norm() - 3953) > 80 ||
-      std::abs(climb_mps) > 80) {
-    return fmt::format(
-        "{:.0f} km from the Earth's centre at {:.0f} m/s, climbing at {:.0f} m/s, is not a GLONASS orbit",
-        radius_km, inertial_mps.norm(), climb_mps);
-  }
-  if (orbit.frequency_channel < -7 || orbit.frequency_channel > 6) {
-    return fmt::format("its frequency channel is {}, and only -7 to 6 are sent", orbit.frequency_channel);
-  }
-  return std::nullopt;
-}
-
-bool is_orbit_of_its_system(const Ephemeris& p) {
-  const auto near = [&](double sqrt_a, double reach, double most_e) {
-    return std::abs(p.sqrt_a - sqrt_a) <= reach && p.e <= most_e;
-  };
-  const System system = p.satellite.system;
-  if (system == System::kGps) return near(5150, 250, 0.1);
-  if (system == System::kGalileo) return near(5400, 200, 0.2);  // E14 and E18 were left at e = 0.17
-  const bool may_be_meo = system == System::kBeidou && !is_beidou_geo(p.satellite);
-  return near(6493, 100, 0.15) || (may_be_meo && near(5283, 100, 0.1));
-}
-
-std::optional<std::string> fault_of(const Ephemeris& ephemeris) {
+std::optional<std::string> fault_of(const NavigationRecord& record) {
+  const Ephemeris& ephemeris = record.ephemeris;
   const System system = ephemeris.satellite.system;
-  if (const auto term = oversized_term(ephemeris)) {
+  Ephemeris sized = ephemeris;
+  // The modern messages have wider fields for these.
+  if (record.is_modern()) sized.crs_m = sized.crc_m = sized.cus_rad = sized.cuc_rad = 0;
+  if (const auto term = oversized_term(sized)) {
     return fmt::format("its {} does not fit the navigation message", *term);
   }
-  if (system == System::kGlonass) return glonass_fault_of(ephemeris.glonass);
-  if (!is_orbit_of_its_system(ephemeris)) {
-    return fmt::format("sqrt(A) = {} and e = {} are not a {} orbit", ephemeris.sqrt_a, ephemeris.e,
-                       facts_of(system).name);
-  }
+  if (auto fault = model_of(system).orbit_fault(ephemeris)) return fault;
   if (std::abs(ephemeris.toe - ephemeris.toc) > kWitnessReachNs / 4) {
     return fmt::format("its toe, {}, is stale or wrong", to_string(ephemeris.toe));
   }
@@ -102,26 +75,9 @@ std::optional<std::string> contradiction_of(const Ephemeris& subject,
   return std::nullopt;
 }
 
-// A fresh upload has a toe a little before that of the set it replaces (IS-GPS-200, 20.3.4.5). Galileo has
-// a new set every ten minutes.
 bool supersedes(const Ephemeris& earlier, const Ephemeris& later) {
-  const int64_t reach_s = earlier.satellite.system == System::kGalileo ? 60 : 900;
-  return earlier.satellite == later.satellite && later.toe - earlier.toe < reach_s * kNsPerSecond;
-}
-
-// Both messages give E1 the same clock: af0 less their own BGD (OS SIS ICD, 5.1.5). BGD(E1, E5b) comes from
-// the satellite's latest I/NAV record; with none, it is taken as that of E5a, which it is usually near.
-void refer_clocks_to_inav(std::vector<NavigationRecord>& sorted) {
-  const Ephemeris* inav = nullptr;
-  for (NavigationRecord& record : sorted) {
-    Ephemeris& p = record.ephemeris;
-    if (!record.from_fnav) {
-      inav = &p;
-      continue;
-    }
-    if (p.tgd2_s == 0) p.tgd2_s = inav != nullptr && inav->satellite == p.satellite ? inav->tgd2_s : p.tgd_s;
-    p.af0_s += p.tgd2_s - p.tgd_s;
-  }
+  return earlier.satellite == later.satellite &&
+         later.toe - earlier.toe < constants_of(earlier.satellite.system).least_spacing_s * kNsPerSecond;
 }
 
 // A satellite on test can have a number with no code or slot. One warning serves for all its records.
@@ -129,12 +85,12 @@ void drop_unknown_satellites(std::vector<NavigationRecord>& records, std::vector
   std::set<SatelliteId> named;
   std::erase_if(records, [&](const NavigationRecord& record) {
     const SatelliteId satellite = record.ephemeris.satellite;
-    const int count = facts_of(satellite.system).prn_count;
-    if (satellite.prn >= 1 && satellite.prn <= count) return false;
+    if (has_code(satellite)) return false;
+    const SystemFacts& facts = facts_of(satellite.system);
     if (!named.contains(satellite)) {
       named.insert(satellite);
-      warnings.push_back(fmt::format("{}: skipped the records of {}: only numbers 1 to {} are sent",
-                                     record.source, to_string(satellite), count));
+      warnings.push_back(fmt::format("{}: skipped the records of {}: only numbers {} to {} are sent",
+                                     record.source, to_string(satellite), facts.first_prn, facts.last_prn));
     }
     return true;
   });
@@ -158,16 +114,23 @@ ScreenedRecords screen_records(std::vector<NavigationRecord> records, const Leap
     return reason.has_value();
   };
   drop_unknown_satellites(records, screened.warnings);
-  std::erase_if(records,
-                [&](const NavigationRecord& record) { return skipped(record, fault_of(record.ephemeris)); });
+  std::erase_if(records, [&](const NavigationRecord& record) { return skipped(record, fault_of(record)); });
 
+  take_in_modern_records(records);
   const auto key = [](const NavigationRecord& record) {
-    return std::tie(record.ephemeris.satellite, record.ephemeris.toe, record.from_fnav);
+    return std::tuple(record.ephemeris.satellite, record.ephemeris.toe, record.message == "FNAV");
   };
   std::ranges::stable_sort(records, {}, key);
   const auto repeats = std::ranges::unique(records, {}, &NavigationRecord::ephemeris);
   records.erase(repeats.begin(), repeats.end());
-  refer_clocks_to_inav(records);
+  for (auto first = records.begin(); first != records.end();) {
+    const SatelliteId satellite = first->ephemeris.satellite;
+    const auto end = std::find_if(first, records.end(), [&](const NavigationRecord& next) {
+      return next.ephemeris.satellite != satellite;
+    });
+    model_of(satellite.system).reconcile({first, end});
+    first = end;
+  }
 
   std::vector<Ephemeris>& kept = screened.ephemerides;
   for (size_t i = 0; i < records.size(); ++i) {

@@ -4,15 +4,9 @@
 #include <vector>
 
 #include "navforge/engine/core/time/leap_table.hpp"
-#include "navforge/engine/gnss/orbits/ephemeris.hpp"
+#include "navforge/engine/gnss/orbits/rinex_record.hpp"
 
 namespace navforge::gnss {
-
-struct NavigationRecord {
-  Ephemeris ephemeris;
-  std::string source;      // file and line
-  bool from_fnav = false;  // Galileo: the clock is that for E1 and E5a, and BGD(E1, E5b) may be missing
-};
 
 struct ScreenedRecords {
   std::vector<Ephemeris> ephemerides;  // quantised, and sorted by satellite and toe
@@ -20,7 +14,8 @@ struct ScreenedRecords {
 };
 
 /// Drops repeats and superseded records silently, and with a warning those that could not be broadcast or
-/// that the satellite's other records contradict. A record of F/NAV stands in where I/NAV has none.
+/// that the satellite's other records contradict. A record of F/NAV stands in where I/NAV has none, and
+/// modern_records.hpp says what becomes of CNAV and B-CNAV.
 ScreenedRecords screen_records(std::vector<NavigationRecord> records, const LeapTable& leaps = {});
 
 /// Whether two ephemerides put orbit and clock in the same place, as far as extrapolation can tell.

@@ -4,6 +4,7 @@
 
 #include "navforge/engine/gnss/orbits/lnav_fields.hpp"
 #include "navforge/engine/gnss/orbits/smooth.hpp"
+#include "navforge/engine/gnss/orbits/system_model.hpp"
 #include "navforge/engine/gnss/sky/nominal_constellation.hpp"
 
 namespace navforge::gnss {
@@ -18,7 +19,7 @@ class WithoutGroupDelays final : public Constellation {
   std::span<const SatelliteId> satellites() const override { return whole_->satellites(); }
   Broadcast broadcast(SatelliteId satellite, GpsTime time) const override {
     Broadcast turn = whole_->broadcast(satellite, time);
-    turn.ephemeris.tgd_s = turn.ephemeris.tgd2_s = 0;
+    model_of(satellite.system).clear_group_delays(turn.ephemeris);
     return turn;
   }
 
@@ -31,14 +32,6 @@ Systems nominal_systems(const SkySettings& settings) {
   for (const SatelliteId satellite : settings.satellites.value_or(std::vector<SatelliteId>()))
     systems.insert(satellite.system);
   return systems;
-}
-
-double orbit_height_m(System system, double range_m) {
-  if (system == System::kGps) return 20'200e3;
-  if (system == System::kGalileo) return 23'222e3;
-  if (system == System::kGlonass) return 19'100e3;
-  // From the ground, BeiDou's MEOs are within 28,000 km and its others beyond 35,000.
-  return system == System::kBeidou && range_m < 35'000e3 ? 21'528e3 : 35'786e3;
 }
 
 }  // namespace
@@ -76,13 +69,13 @@ Sky::Sky(std::shared_ptr<const Constellation> constellation, SkySettings setting
   if (!settings_.ionosphere) settings_.klobuchar.alpha = {};
   settings_.klobuchar = lnav::quantised(settings_.klobuchar);
   for (auto& [system, ahead_s] : settings_.system_ahead_s) {
-    const std::optional<Field> field = gps_offset_field(system);
+    const std::optional<Field> field = constants_of(system).gps_offset;
     ahead_s = field ? field->rounded(ahead_s) : 0;
   }
   for (const SatelliteId satellite : all) {
     if (satellite.system != System::kGlonass) continue;
-    frequency_channels_[satellite] = constellation_->broadcast(satellite, settings_.frequency_plan_time)
-                                         .ephemeris.glonass.frequency_channel;
+    frequency_channels_[satellite] =
+        constellation_->broadcast(satellite, settings_.frequency_plan_time).ephemeris.frequency_channel();
   }
 }
 
@@ -131,13 +124,35 @@ double Sky::system_ahead_s(System system) const {
   return found == settings_.system_ahead_s.end() ? 0 : found->second;
 }
 
+bool Sky::sends(const Signal& signal, SatelliteId satellite) const {
+  const auto found = settings_.signals.find(signal.name);
+  if (found == settings_.signals.end() || satellite.system != signal.system)
+    return signal.is_usually_sent_by(satellite);
+  const SignalSettings& own = found->second;
+  if (own.satellites) return std::ranges::count(*own.satellites, satellite) > 0;
+  const auto shown = own.senders_shown.find(satellite);
+  return shown != own.senders_shown.end() ? shown->second : signal.is_usually_sent_by(satellite);
+}
+
+double Sky::power_db(const Signal& signal) const {
+  const double usual_db = settings_.cn0_dbhz ? 0 : signal.least_power_dbw - kGpsL1CaLeastPowerDbw;
+  const auto found = settings_.signals.find(signal.name);
+  return found == settings_.signals.end() ? usual_db : found->second.power_db.value_or(usual_db);
+}
+
 double Sky::cn0_dbhz(double range_m, double sin_elevation, System system) const {
   if (settings_.cn0_dbhz) return *settings_.cn0_dbhz;
   constexpr double kZenithDbhz = 50;
   constexpr double kPatchLossAtHorizonDb = 10;
   const double pattern_db = -kPatchLossAtHorizonDb * (1 - sin_elevation) * (1 - sin_elevation);
-  return std::min(kZenithDbhz + pattern_db - 20 * std::log10(range_m / orbit_height_m(system, range_m)),
-                  kHighestUsualDbhz);
+  return std::min(
+      kZenithDbhz + pattern_db - 20 * std::log10(range_m / model_of(system).orbit_height_m(range_m)),
+      kHighestUsualDbhz);
+}
+
+double Sky::vertical_ionosphere_m(GpsTime time, const Geodetic& place) const {
+  return settings_.ionosphere ? klobuchar_delay_m(settings_.klobuchar, time, place, 0, std::numbers::pi / 2)
+                              : 0;
 }
 
 double Sky::highest_cn0_dbhz() const {

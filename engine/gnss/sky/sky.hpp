@@ -8,6 +8,7 @@
 
 #include "navforge/engine/gnss/atmosphere/atmosphere.hpp"
 #include "navforge/engine/gnss/orbits/utc.hpp"
+#include "navforge/engine/gnss/signals/signal.hpp"
 #include "navforge/engine/gnss/sky/constellation.hpp"
 #include "navforge/engine/gnss/sky/satellite_events.hpp"
 
@@ -20,10 +21,17 @@ enum class PageOrder {
   kEveryFrame
 };
 
+struct SignalSettings {
+  std::optional<double> power_db;                      // none: as its ICD says
+  std::optional<std::vector<SatelliteId>> satellites;  // that send it
+  std::map<SatelliteId, bool> senders_shown;           // by navigation files, which that list overrules
+};
+
 struct SkySettings {
   std::optional<std::vector<SatelliteId>> satellites;  // none: all of the constellation
   double elevation_mask_deg = 5;
-  std::optional<double> cn0_dbhz;  // none: from range and elevation
+  std::optional<double> cn0_dbhz;                              // none: from range and elevation
+  std::map<std::string, SignalSettings, std::less<>> signals;  // by name
   bool ionosphere = true;
   bool troposphere = true;
   bool group_delays = true;
@@ -85,17 +93,22 @@ class Sky {
   Flight flight(SatelliteId satellite, GpsTime time) const;
 
   double elevation_mask_deg() const { return settings_.elevation_mask_deg; }
-  /// Each system sets its power for the height of its orbits.
+  bool sends(const Signal& signal, SatelliteId satellite) const;
+  /// What a signal adds to cn0_dbhz(). With one C/N0 for every satellite, that is by default nothing.
+  double power_db(const Signal& signal) const;
+  /// Of a signal with the power of GPS L1 C/A. Each system sets its power for the height of its orbits.
   double cn0_dbhz(double range_m, double sin_elevation, System system = System::kGps) const;
   /// The S of a jammer's J/S.
   double reference_cn0_dbhz() const { return settings_.cn0_dbhz.value_or(45); }
-  /// An upper bound on cn0_dbhz() plus the power that events add.
+  /// An upper bound on cn0_dbhz() plus the power that events add, but not power_db().
   double highest_cn0_dbhz() const;
 
   /// Of a GLONASS satellite, for the whole run; zero for the others.
   int frequency_channel(SatelliteId satellite) const;
 
   bool has_ionosphere() const { return settings_.ionosphere; }
+  /// Of the code on L1, from the ground straight up.
+  double vertical_ionosphere_m(GpsTime time, const Geodetic& place) const;
   bool has_troposphere() const { return settings_.troposphere; }
 
   // As broadcast.

@@ -104,7 +104,7 @@ gnss::NavigationRecord read_sem_entry(TextFile& file, GpsTime toa) {
   gnss::Ephemeris& p = entry.ephemeris;
   p.toe = p.toc = toa;
   single("the SVN").whole(999);
-  p.ura_index = single("the URA").whole(15);
+  p.as<gnss::GpsTerms>().ura_index = single("the URA").whole(15);
   auto row = sem_values<3>(file, {"the eccentricity", "the inclination", "the node's rate"});
   p.e = row[0].number();
   p.i0_rad = (0.3 + row[1].number()) * gnss::kSemicircleRad;

@@ -3,6 +3,7 @@
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/engine/core/base/text.hpp"
 #include "navforge/engine/gnss/orbits/lnav_fields.hpp"
+#include "navforge/engine/gnss/orbits/system_model.hpp"
 
 namespace navforge::io::rinex_nav {
 namespace {
@@ -163,7 +164,7 @@ std::optional<gnss::System> system_of_gps_offset(std::string_view code) {
 
 void add_gps_offset(NavigationData& data, gnss::System system, const Dated<double>& ahead_s,
                     const std::string& source) {
-  if (gnss::gps_offset_field(system).value().holds(ahead_s.value)) {
+  if (gnss::constants_of(system).gps_offset.value().holds(ahead_s.value)) {
     data.system_ahead_s[system].push_back(ahead_s);
   } else {
     warn(fmt::format("{}: skipped an offset of {} time that does not fit the navigation message", source,

@@ -17,7 +17,7 @@ fusion::SatelliteRange range_of(const gnss::Observation& seen, const gnss::Ephem
   const gnss::SatelliteState before = gnss::state_at(ephemeris, arrival, left_s - kHalfStepS);
   const gnss::SatelliteState after = gnss::state_at(ephemeris, arrival, left_s + kHalfStepS);
   const double clock_s = (before.clock_s + after.clock_s) / 2 - seen.signal->group_delay_s(ephemeris);
-  const double carrier_hz = seen.signal->channel_hz(ephemeris.glonass.frequency_channel);
+  const double carrier_hz = seen.signal->channel_hz(ephemeris.frequency_channel());
   const double wavelength_m = kSpeedOfLightMps / carrier_hz;
   const double scale = sim::tracking_noise_scale(seen.cn0_dbhz);
 

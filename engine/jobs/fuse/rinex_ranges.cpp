@@ -15,8 +15,11 @@ class RinexEpochs {
  public:
   explicit RinexEpochs(const std::filesystem::path& path) : file_(path, io::kLogLimitMib) {
     for (const auto& [letter, types] : read_header()) {
-      for (const gnss::Signal& signal : gnss::signal_table()) {
-        if (static_cast<char>(signal.system) == letter) add_columns(signal, types);
+      // Signals share bands, so any other attribute is taken only if no signal has its own.
+      for (const size_t code_length : {2, 1}) {
+        for (const gnss::Signal& signal : gnss::signal_table()) {
+          if (static_cast<char>(signal.system) == letter) add_columns(signal, code_length, types);
+        }
       }
     }
     if (columns_.empty()) throw InputError("{} lists no pseudorange of a known signal", file_.name());
@@ -71,8 +74,8 @@ class RinexEpochs {
   }
 
   // Any tracking mode on the signal's band will do. The first signal of a system stays.
-  void add_columns(const gnss::Signal& signal, const std::vector<std::string>& types) {
-    const std::string start = {'C', signal.rinex_code[0]};
+  void add_columns(const gnss::Signal& signal, size_t code_length, const std::vector<std::string>& types) {
+    const std::string start = 'C' + std::string(signal.rinex_code.substr(0, code_length));
     const auto code =
         std::ranges::find_if(types, [&](const std::string& type) { return type.starts_with(start); });
     if (code == types.end()) return;
@@ -130,10 +133,11 @@ class RinexEpochs {
     observations.push_back(
         {.satellite = {columns.signal->system, line.whole(1, 2, "the satellite's number", 99)},
          .signal = columns.signal,
-         .tracked = pseudorange_m > 0 && pseudorange_m < 1e9,
-         .pseudorange_m = pseudorange_m,
-         .doppler_hz = value(columns.doppler, "the Doppler"),
-         .cn0_dbhz = cn0_dbhz > 0 ? cn0_dbhz : kUsualCn0Dbhz});
+         .tracked = pseudorange_m > 0 && pseudorange_m<1e9, .pseudorange_m = pseudorange_m,
+                                                       .doppler_hz = value(columns.doppler, "the Doppler"),
+                                                       .cn0_dbhz = cn0_dbhz> 0
+                        ? cn0_dbhz
+                        : kUsualCn0Dbhz});
   }
 
   TextFile file_;

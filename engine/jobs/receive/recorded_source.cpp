@@ -158,7 +158,13 @@ RecordedInput open_recorded_input(io::RecordingFacts facts, const Options& optio
   }
   if (opened.lists_signals) return opened;
   if (wanted.empty()) {
-    for (const gnss::Signal& signal : gnss::signal_table()) wanted.push_back(&signal);
+    // The long codes of L1C and B1C take 16 times as long to search as their neighbours, and E5 is found by
+    // its sidebands.
+    for (const gnss::Signal& signal : gnss::signal_table()) {
+      const bool is_long_on_l1 =
+          signal.centre_hz == gnss::kGpsL1Hz && signal.main_component().code_period_ns >= 10'000'000;
+      if (!is_long_on_l1 && signal.sideband_hz == 0) wanted.push_back(&signal);
+    }
   }
   input.signals = signals_in_band(input, wanted);
   return opened;

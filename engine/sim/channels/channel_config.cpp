@@ -4,6 +4,7 @@ namespace navforge::sim {
 namespace {
 
 constexpr Range kSampleRateHz = {1e6, 5e8};
+constexpr Range kOscillatorHz = {1e8, 1e10};
 
 // From the lowest frequency that a channel's signals need to the highest.
 Range needed_span_hz(const Channel& channel, double (*band_hz)(const gnss::Signal&)) {
@@ -29,12 +30,38 @@ double centred_lo_hz(const Channel& channel, double middle_hz, double rate_hz) {
   return middle_hz - (channel.format.complex ? 0 : rate_hz / 4);
 }
 
-double default_sample_rate_hz(const Channel& channel) {
+// The lowest that holds every signal's main lobes, around the oscillator if there is one.
+double default_sample_rate_hz(const Channel& channel, std::optional<double> lo_hz) {
   const Range span = needed_span_hz(channel, room_for_main_lobes_hz);
-  const double middle_hz = channel.signals[0]->centre_hz;
-  const double rate_hz =
-      rate_to_hold_hz(channel, 2 * std::max(middle_hz - span.least, span.most - middle_hz));
-  return std::clamp(rate_hz, 4e6, kSampleRateHz.most);
+  const double reach_hz = lo_hz ? std::max(*lo_hz - span.least, span.most - *lo_hz) : 0;
+  const double width_hz = lo_hz ? reach_hz * (channel.format.complex ? 2 : 1) : span.most - span.least;
+  return std::clamp(rate_to_hold_hz(channel, width_hz), 4e6, kSampleRateHz.most);
+}
+
+// The first signal's carrier goes in the middle of the band if every main lobe then fits.
+double default_lo_hz(Channel channel) {
+  channel.lo_hz = centred_lo_hz(channel, channel.signals[0]->centre_hz, channel.sample_rate_hz);
+  const auto fits = [&](const gnss::Signal* signal) {
+    return channel.room_hz(*signal) >= room_for_main_lobes_hz(*signal);
+  };
+  if (std::ranges::all_of(channel.signals, fits)) return channel.lo_hz;
+  const Range lobes = needed_span_hz(channel, room_for_main_lobes_hz);
+  const bool holds_lobes = rate_to_hold_hz(channel, lobes.most - lobes.least) <= channel.sample_rate_hz;
+  const Range span = holds_lobes ? lobes : needed_span_hz(channel, Channel::narrowest_band_hz);
+  return centred_lo_hz(channel, (span.least + span.most) / 2, channel.sample_rate_hz);
+}
+
+// E5 is its two sidebands, so they would be in the samples twice.
+void refuse_own_sidebands(const Keys& keys, const Channel& channel) {
+  for (const gnss::Signal* whole : channel.signals) {
+    for (const gnss::Signal* part : channel.signals) {
+      const bool is_sideband = part != whole && part->system == whole->system &&
+                               std::abs(part->centre_hz - whole->centre_hz) == whole->sideband_hz &&
+                               whole->sideband_hz > 0;
+      keys.check(!is_sideband, "signals",
+                 fmt::format("must not list {} beside {}, which holds it", part->name, whole->name));
+    }
+  }
 }
 
 // Says which oscillator, and if need be which rate, would hold all the channel's signals.
@@ -71,14 +98,17 @@ InputError misfit_error(const Keys& keys, const Channel& channel, const gnss::Si
 }
 
 void read_band(const Keys& keys, Channel& channel) {
-  channel.sample_rate_hz = keys.number(
-      "sample_rate_hz", default_sample_rate_hz(channel), kSampleRateHz,
-      {"Any rate, to the microhertz.",
-       "the whole megahertz that hold every signal's main lobes around the default `lo_hz`, and at least 4"});
-  channel.lo_hz = keys.number(
-      "lo_hz", centred_lo_hz(channel, channel.signals[0]->centre_hz, channel.sample_rate_hz), {1e8, 1e10},
-      {"The radio frequency that lands on 0 Hz. The IF is the carrier less this.",
-       "the first signal's carrier; for real formats, a quarter of the sample rate below it"});
+  keys.reserve("sample_rate_hz");
+  const std::optional<double> lo_hz =
+      keys.optional_number("lo_hz", kOscillatorHz,
+                           {"The radio frequency that lands on 0 Hz. The IF is the carrier less this.",
+                            "the first signal's carrier if all main lobes then fit, or else the middle of "
+                            "the signals; for real formats, a quarter of the sample rate below that"});
+  channel.sample_rate_hz =
+      keys.number("sample_rate_hz", default_sample_rate_hz(channel, lo_hz), kSampleRateHz,
+                  {"Any rate, to the microhertz.",
+                   "the fewest whole megahertz that hold every signal's main lobes, and at least 4"});
+  channel.lo_hz = keys.settle("lo_hz", lo_hz, default_lo_hz(channel), kOscillatorHz);
 
   Range allowed = {0, 0};
   double usual_hz = 0;
@@ -88,11 +118,11 @@ void read_band(const Keys& keys, Channel& channel) {
     allowed = {std::max(allowed.least, narrowest_hz), std::max(allowed.most, channel.room_hz(*signal))};
     usual_hz = std::max(usual_hz, channel.usual_band_hz(*signal));
   }
-  channel.bandwidth_hz =
-      keys.number("bandwidth_hz", usual_hz, {0, 1e10},
-                  {"Between the -6 dB points, centred on each carrier. It is from 0.75 chip rates (1.5 for "
-                   "E1) up to the room, the widest band that does not alias.",
-                   "0.8 of the room"});
+  channel.bandwidth_hz = keys.number(
+      "bandwidth_hz", usual_hz, {0, 1e10},
+      {"Between the -6 dB points, centred on each carrier or sideband. It is from 0.75 chip rates (1.5 for "
+       "E1, L1C and B1C) up to the room, the widest band that does not alias.",
+       "0.8 of the room"});
   if (channel.bandwidth_hz < allowed.least || channel.bandwidth_hz > allowed.most) {
     throw keys.error("bandwidth_hz",
                      fmt::format("must be from {} to {}, the widest band that this sample rate and "
@@ -139,6 +169,7 @@ std::vector<ChannelConfig> read_channels(const Keys& root, const std::vector<Ant
                               "of full scale. It is at least 12.1 dB above the strongest signal, jammer and "
                               "the noise, and excludes `agc` and `gain_db`.",
                               "from the headroom"});
+    refuse_own_sidebands(keys, channel);
     read_band(keys, channel);
     channels.push_back(std::move(channel));
   }

@@ -85,27 +85,38 @@ double whole_sky_fade_db(const gnss::Sky& sky, const Surroundings* surroundings)
 
 }  // namespace
 
+double highest_cn0_dbhz(const Channel& channel, const gnss::Sky& sky) {
+  double power_db = -HUGE_VAL;
+  for (const gnss::Signal* signal : channel.signals) power_db = std::max(power_db, sky.power_db(*signal));
+  return sky.highest_cn0_dbhz() + power_db;
+}
+
 ChannelGain::ChannelGain(const Channel& channel, const gnss::Sky& sky, const Surroundings* surroundings)
     : noise_sigma_(channel.noise ? 1 : 0),
       // The noise's sigma is sqrt(N0 fs / 2) for either kind of sample. An envelope of RMS A has power A^2 in
       // complex samples and A^2 / 2 in real ones.
       amplitude_at_0_dbhz_(std::sqrt((channel.format.complex ? 2 : 4) / channel.sample_rate_hz)) {
   constexpr double kPeakOverRms = 2;  // of a filtered code
-  const double strongest = amplitude(sky.highest_cn0_dbhz());
+  const double strongest = amplitude(highest_cn0_dbhz(channel, sky));
   // A satellite's echoes share its code, so they can add in phase.
   const double with_echoes = strongest * (surroundings != nullptr ? surroundings->ray_bound().amplitude : 1);
   const Jamming jamming = jamming_of(channel, *this, surroundings);
   double in_view = 0;
+  double satellite_squares = 0;
+  double weakest_db = HUGE_VAL;
   double worst_sum = kHeadroomSigmas * jamming.sum;
   for (const gnss::Signal* signal : channel.signals) {
     const auto sending =
-        std::ranges::count_if(sky.satellites(), [&](gnss::SatelliteId id) { return signal->is_sent_by(id); });
+        std::ranges::count_if(sky.satellites(), [&](gnss::SatelliteId id) { return sky.sends(*signal, id); });
     // From the ground, no more of a system are in view.
     const auto count = static_cast<double>(std::min(sending, std::max<ptrdiff_t>(16, sending / 2)));
     in_view += count;
-    worst_sum += count * kPeakOverRms * with_echoes * std::sqrt(signal->components.size());
+    const double own = with_echoes * amplitude(sky.highest_cn0_dbhz() + sky.power_db(*signal)) / strongest;
+    satellite_squares += count * own * own;
+    weakest_db = std::min(weakest_db, sky.power_db(*signal));
+    for (const gnss::Component& component : signal->components)
+      worst_sum += count * kPeakOverRms * own * std::sqrt(component.power_share);
   }
-  const double satellite_squares = in_view * with_echoes * with_echoes;
   const double likely_squares = satellite_squares + jamming.squares;
   const double largest = std::max(strongest, jamming.largest);
 
@@ -120,7 +131,7 @@ ChannelGain::ChannelGain(const Channel& channel, const gnss::Sky& sky, const Sur
   if (channel.agc) agc_sigma_ = channel.gain * best_output_sigma(channel.format);
 
   // With no noise, what must stay above the rounding is an ordinary sky of up to eight satellites.
-  const double ordinary = amplitude(sky.reference_cn0_dbhz() + peak_gain_db(channel.antenna) -
+  const double ordinary = amplitude(sky.reference_cn0_dbhz() + weakest_db + peak_gain_db(channel.antenna) -
                                     whole_sky_fade_db(sky, surroundings));
   const double quiet_variance = channel.noise ? 1 : std::min(in_view, 8.0) * ordinary * ordinary / 2;
   if (channel.format.packed() || quiet_variance == 0) return;

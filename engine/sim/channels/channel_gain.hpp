@@ -40,4 +40,7 @@ class ChannelGain {
   bool dithered_ = false;
 };
 
+/// An upper bound on that of the channel's signals.
+double highest_cn0_dbhz(const Channel& channel, const gnss::Sky& sky);
+
 }  // namespace navforge::sim

@@ -23,7 +23,7 @@ void apply_full_scale(const Location& at, const Stage& stage, ChannelConfig& cha
   if (channel.agc || channel.gain_db != 0)
     throw at.error(kFullScaleKey, R"(sets the gain, so it needs "agc": false and no "gain_db")");
   const ChannelGain gain = gain_of(channel, stage);
-  double largest = std::max(gain.noise_sigma(), gain.amplitude(stage.sky->highest_cn0_dbhz()));
+  double largest = std::max(gain.noise_sigma(), gain.amplitude(highest_cn0_dbhz(channel, *stage.sky)));
   if (stage.surroundings) {
     for (const Jammer& jammer : stage.surroundings->jammers)
       largest = std::max(largest, gain.amplitude(jammer.jn0_dbhz));

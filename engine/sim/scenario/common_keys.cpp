@@ -50,11 +50,8 @@ std::optional<std::vector<gnss::SatelliteId>> read_satellites(const Keys& keys, 
   for (const std::string& name : keys.texts("satellites", help)) {
     const std::optional<gnss::SatelliteId> satellite = gnss::parse_satellite(name);
     if (!satellite) {
-      throw keys.error(
-          "satellites",
-          fmt::format(R"(must list satellites (G01 to G32, E01 to E36, C01 to C63, R01 to R24, J01 to J10), )"
-                      R"(and "{}" is not one)",
-                      excerpt(name)));
+      throw keys.error("satellites", fmt::format(R"(must list satellites ({}), and "{}" is not one)",
+                                                 gnss::describe_all_satellites(), excerpt(name)));
     }
     keys.check(std::ranges::count(listed, *satellite) == 0, "satellites",
                fmt::format("must not list {} twice", to_string(*satellite)));

@@ -16,6 +16,7 @@ gnss::Systems systems_in_use(std::span<const gnss::Signal* const> signals,
   gnss::Systems systems;
   for (const gnss::Signal* signal : signals) systems.insert(signal->system);
   for (const gnss::SatelliteId satellite : listed) systems.insert(satellite.system);
+  if (systems.contains(gnss::System::kSbas)) systems.insert(gnss::System::kGps);  // which it corrects
   return systems.empty() ? gnss::Systems{gnss::System::kGps} : systems;
 }
 
@@ -31,6 +32,20 @@ LoadedSky nominal_sky(const Location& at, gnss::SkySettings settings, std::optio
   }
   return {std::make_shared<gnss::Sky>(std::move(constellation), std::move(settings)),
           start.value_or(gps_time_from_gps_calendar({2022, 1, 1, 2, 0, 24 * kNsPerSecond}))};
+}
+
+// A list for a system that is not in use has no effect, so it is left alone.
+void check_listed_senders(const SkyConfig& config, const Location& at, const gnss::Sky& sky) {
+  for (const auto& [name, own] : config.settings.signals) {
+    for (const gnss::SatelliteId satellite : own.satellites.value_or(std::vector<gnss::SatelliteId>())) {
+      const std::string present =
+          gnss::describe_satellites(sky.constellation().satellites(), satellite.system);
+      if (present.empty() || std::ranges::binary_search(sky.constellation().satellites(), satellite))
+        continue;
+      throw at.error("signals", fmt::format("must not list {} for {}: the constellation has {}",
+                                            to_string(satellite), name, present));
+    }
+  }
 }
 
 constexpr double kMostClockErrorM = 1e7;  // well within what the carrier's fixed-point phase holds
@@ -88,6 +103,7 @@ LoadedSky load_sky(const StageConfig& config, const Location& root, std::optiona
   LoadedSky loaded = config.sky.ephemeris.empty()
                          ? nominal_sky(at, std::move(settings), start)
                          : load_recorded_sky(config.sky, at, std::move(settings), start, duration_ns);
+  check_listed_senders(config.sky, at, *loaded.sky);
   add_satellite_events(config.sky, at, duration_ns, loaded);
   return loaded;
 }
@@ -109,13 +125,13 @@ void warn_if_few_in_view(const StageConfig& config, const LoadedSky& loaded,
   }
   if (signals.empty() || sky.satellites().empty()) return;
   for (const gnss::Signal* signal : signals) {
-    if (std::ranges::any_of(sky.satellites(), [&](gnss::SatelliteId id) { return signal->is_sent_by(id); }))
+    if (std::ranges::any_of(sky.satellites(), [&](gnss::SatelliteId id) { return sky.sends(*signal, id); }))
       continue;
     warn(fmt::format("none of the sky's satellites sends {}", signal->name));
   }
   const auto in_view = std::ranges::count_if(sky.satellites(), [&](gnss::SatelliteId satellite) {
     return std::ranges::any_of(signals, [&](const gnss::Signal* signal) {
-      return signal->is_sent_by(satellite) &&
+      return sky.sends(*signal, satellite) &&
              gnss::receive(sky, *signal, satellite, loaded.start, start_ecef_m).visible;
     });
   });

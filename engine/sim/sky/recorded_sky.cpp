@@ -3,8 +3,10 @@
 
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/engine/core/time/calendar.hpp"
+#include "navforge/engine/gnss/orbits/system_model.hpp"
 #include "navforge/engine/gnss/sky/almanac_orbits.hpp"
 #include "navforge/engine/gnss/sky/coverage.hpp"
+#include "navforge/engine/gnss/sky/modern_records.hpp"
 #include "navforge/engine/gnss/sky/recorded_constellation.hpp"
 #include "navforge/engine/io/rinex/almanac.hpp"
 #include "navforge/engine/io/rinex/rinex_nav.hpp"
@@ -136,7 +138,7 @@ struct SystemCoverage {
   std::vector<GpsTime> fresh;  // when many satellites are at a toe
 };
 
-// A few stray records at a file's edge do not make a sky. QZSS only adds to other systems, so one will do.
+// A few stray records at a file's edge do not make a sky.
 SystemCoverage coverage_of(const gnss::RecordedConstellation& constellation, gnss::System system) {
   const std::span<const gnss::Broadcast> turns = constellation.turns(system);
   const std::string_view name = gnss::facts_of(system).name;
@@ -144,7 +146,7 @@ SystemCoverage coverage_of(const gnss::RecordedConstellation& constellation, gns
     throw InputError("no {} ephemeris in /sky/ephemeris is usable; the warnings say why", name);
   const gnss::Coverage coverage(turns);
   const int peak = coverage.peak();
-  const int least = system == gnss::System::kQzss ? 1 : std::max(std::min(peak, 4), peak / 4);
+  const int least = gnss::constants_of(system).only_adds ? 1 : std::max(std::min(peak, 4), peak / 4);
   SystemCoverage result{name, peak, coverage.spans_with(least), coverage.spans_with((peak + 1) / 2)};
 
   constexpr int64_t kNearNs = 60 * kNsPerSecond;
@@ -231,6 +233,10 @@ LoadedSky load_recorded_sky(const SkyConfig& config, const Location& at, gnss::S
   auto [data, almanac] =
       read_files(config.ephemeris, settings.systems, LeapTable(settings.extra_leap_second));
   if (config.ephemeris_shift_s) shift_in_time(at, *config.ephemeris_shift_s, settings.systems, data);
+  for (const gnss::Signal& signal : gnss::signal_table()) {
+    auto shown = gnss::senders_shown(data.records, signal);
+    if (!shown.empty()) settings.signals[std::string(signal.name)].senders_shown = std::move(shown);
+  }
   std::vector<gnss::Ephemeris> ephemerides = usable_ephemerides(std::move(data.records), data.leaps);
   const std::optional<GpsTime> toa = add_almanac(std::move(almanac), start, ephemerides);
   auto constellation = std::make_shared<gnss::RecordedConstellation>(ephemerides, data.leaps);

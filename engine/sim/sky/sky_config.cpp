@@ -1,6 +1,7 @@
 #include "navforge/engine/sim/sky/sky_config.hpp"
 
 #include "navforge/engine/core/base/text.hpp"
+#include "navforge/engine/gnss/orbits/system_model.hpp"
 #include "navforge/engine/gnss/orbits/utc.hpp"
 
 namespace navforge::sim {
@@ -34,6 +35,23 @@ std::optional<LeapSecond> read_leap_second(const Keys& sky) {
   return LeapTable(notice.event()).added();
 }
 
+void read_signal_settings(const Keys& keys, gnss::SkySettings& settings) {
+  const gnss::Signal& signal =
+      gnss::signal_table()[keys.choice("signal", kRequired, names_of(gnss::signal_table()), "Its name.")];
+  const gnss::SignalSettings own = {
+      keys.optional_number("power_db", {-60, 20},
+                           {"It is added to the C/N0 that GPS L1 C/A would have.",
+                            "the difference between their ICDs' powers, or 0 with `cn0_dbhz`"}),
+      read_satellites(keys, {"Those that send it.", "as the navigation files show, or else the usual ones"})};
+  for (const gnss::SatelliteId satellite : own.satellites.value_or(std::vector<gnss::SatelliteId>())) {
+    keys.check(satellite.system == signal.system, "satellites",
+               fmt::format("must list satellites of {}, which {} is not", gnss::facts_of(signal.system).name,
+                           to_string(satellite)));
+  }
+  const bool is_new = settings.signals.emplace(signal.name, own).second;
+  keys.check(is_new, "signal", "must not name the signal of an earlier entry");
+}
+
 SatelliteEventConfig read_event(const Keys& keys) {
   SatelliteEventConfig entry = {{read_satellite(keys)}, read_run_span(keys)};
   gnss::SatelliteEvent& event = entry.event;
@@ -42,7 +60,8 @@ SatelliteEventConfig read_event(const Keys& keys) {
   event.outage = keys.flag("outage", false, "The satellite is silent.");
   event.health = keys.optional_integer(
       "health",
-      {0, static_cast<double>(keys.has("health") ? gnss::worst_health(event.satellite.system) : 511)},
+      {0, static_cast<double>(keys.has("health") ? gnss::constants_of(event.satellite.system).worst_health
+                                                 : 511)},
       {"It is broadcast in each frame that starts during the event. Frames start every 30 s, and each system "
        "has its own largest value.",
        "as in the ephemeris"});
@@ -57,20 +76,24 @@ SatelliteEventConfig read_event(const Keys& keys) {
 
 SkyConfig read_sky(const Keys& root) {
   const Keys keys = root.object("sky", "The satellites and the atmosphere.");
+  static const std::string which_transmit =
+      fmt::format("Those that transmit: {}, or `[]` for none. The almanac still lists all.",
+                  gnss::describe_all_satellites());
   SkyConfig sky;
   gnss::SkySettings& settings = sky.settings;
   sky.ephemeris = keys.paths("ephemeris", {"RINEX navigation files and GPS almanacs, which are merged.",
                                            "the nominal constellation"});
   keys.check(!sky.ephemeris.empty() || !keys.has("ephemeris"), "ephemeris",
              "must name RINEX navigation files or almanacs, or be left out");
-  settings.satellites =
-      read_satellites(keys, {"Those that transmit: G01 to G32, E01 to E36, C01 to C63, R01 to R24 and J01 to "
-                             "J10, or `[]` for none. The almanac still lists all.",
-                             "all"});
+  settings.satellites = read_satellites(keys, {which_transmit.c_str(), "all"});
+  for (const Keys& signal :
+       keys.objects("signals", gnss::signal_table().size(), "Changes to single signals."))
+    read_signal_settings(signal, settings);
   keys.number("elevation_mask_deg", &settings.elevation_mask_deg, {-90, 90},
               "A satellite below it is silent, and so is one behind the Earth.");
-  settings.cn0_dbhz = keys.optional_number("cn0_dbhz", {0, 80},
-                                           {"One C/N0 for every satellite.", "from range and elevation"});
+  settings.cn0_dbhz = keys.optional_number(
+      "cn0_dbhz", {0, 80},
+      {"One C/N0 for every satellite and signal.", "from range, elevation and the signal's power"});
   settings.ionosphere =
       keys.flag("ionosphere", true, "Klobuchar's delay makes the code late and the carrier early.");
   settings.troposphere = keys.flag("troposphere", true, "Saastamoinen's delay, with Niell's mapping.");

@@ -90,7 +90,9 @@ int64_t clear_view_since_ns(const Site& site, const gnss::Signal& signal, gnss::
       site.pattern ? sky.cn0_dbhz(range_m, 1, satellite.system) +
                          site.pattern->least_gain_db(lowest_deg - motion.tilt_deg - kTiltMarginDeg)
                    : sky.cn0_dbhz(range_m, std::sin(lowest_deg * kRadPerDeg), satellite.system);
-  if (weakest_dbhz + gnss::effect_of(sky.events(), satellite, time).power_db - kRangeLossDb < least_cn0_dbhz)
+  if (weakest_dbhz + sky.power_db(signal) + gnss::effect_of(sky.events(), satellite, time).power_db -
+          kRangeLossDb <
+      least_cn0_dbhz)
     return t_ns;
   const GpsTime earliest = std::max(site.start + calm_ns, time - ns_from_seconds(back_s));
   return unchanged_since(sky, satellite, time, earliest) - site.start;

@@ -42,15 +42,17 @@ double Jammer::share_at(const Site& site, const AntennaPose& at) const {
 
 double Jammer::overlap_s(const gnss::Signal& signal, double carrier_hz) const {
   const double half_width_hz = std::max(std::abs(width_hz), 1.0) / 2;
-  const double low_hz = std::max(centre_hz - carrier_hz - half_width_hz, -2 * signal.edge_rate_hz);
-  const double high_hz = std::min(centre_hz - carrier_hz + half_width_hz, 2 * signal.edge_rate_hz);
+  const double reach_hz = signal.sideband_hz + 2 * signal.edge_rate_hz;
+  const double low_hz = std::max(centre_hz - carrier_hz - half_width_hz, -reach_hz);
+  const double high_hz = std::min(centre_hz - carrier_hz + half_width_hz, reach_hz);
   if (high_hz <= low_hz) return 0;
   constexpr int kSteps = 32;
   double mean_per_hz = 0;
   for (int step = 0; step < kSteps; ++step) {
     const double offset_hz = std::lerp(low_hz, high_hz, (step + 0.5) / kSteps);
     for (const gnss::Component& component : signal.components)
-      mean_per_hz += component.power_share * chip_density_per_hz(component, offset_hz) / kSteps;
+      mean_per_hz +=
+          component.power_share * chip_density_per_hz(component, offset_hz - component.offset_hz) / kSteps;
   }
   return duty * mean_per_hz * (high_hz - low_hz) / (2 * half_width_hz);
 }

@@ -24,14 +24,20 @@ Phasor loop_response(double beat_hz, double bandwidth_hz) {
   return 1.0 / Phasor(1, beat_hz * std::numbers::pi / (2 * bandwidth_hz));
 }
 
-// Of random chips with the shape of the signal's last component, which is its pilot if it has one. Offsets
-// are in periods of its edge rate, so a subcarrier's half cycle counts as a chip.
+// A subcarrier's half cycle counts as a chip.
+double peak_rate_hz(const gnss::Signal& signal) {
+  return std::max(signal.edge_rate_hz, 2 * signal.sideband_hz);
+}
+
+// Of random chips with the shape of the signal's main component. Offsets are in periods of its
+// peak_rate_hz().
 class CodeCorrelation {
  public:
   explicit CodeCorrelation(const gnss::Signal& signal) {
-    const gnss::Component& component = signal.components.back();
+    const gnss::Component& component = signal.main_component();
     const std::span<const float> shape = component.chip_shape;
-    parts_per_chip_ = component.chip_rate_hz() * static_cast<double>(shape.size()) / signal.edge_rate_hz;
+    parts_per_chip_ = component.chip_rate_hz() * static_cast<double>(shape.size()) / peak_rate_hz(signal);
+    sideband_rad_per_chip_ = kRadPerCycle * signal.sideband_hz / peak_rate_hz(signal);
     const double power = std::inner_product(shape.begin(), shape.end(), shape.begin(), 0.0);
     for (auto from = shape.begin(); from != shape.end(); ++from)
       at_lags_.push_back(std::inner_product(from, shape.end(), shape.begin(), 0.0) / power);
@@ -41,13 +47,16 @@ class CodeCorrelation {
   double operator()(double offset_chips) const {
     const double parts = std::abs(offset_chips) * parts_per_chip_;
     const auto lag = static_cast<size_t>(parts);
-    return lag + 1 < at_lags_.size()
-               ? at_lags_[lag] + (at_lags_[lag + 1] - at_lags_[lag]) * (parts - static_cast<double>(lag))
-               : 0;
+    if (lag + 1 >= at_lags_.size()) return 0;
+    const double envelope =
+        at_lags_[lag] + (at_lags_[lag + 1] - at_lags_[lag]) * (parts - static_cast<double>(lag));
+    return sideband_rad_per_chip_ == 0 ? envelope
+                                       : envelope * std::cos(sideband_rad_per_chip_ * offset_chips);
   }
 
  private:
   double parts_per_chip_;
+  double sideband_rad_per_chip_;
   std::vector<double> at_lags_;
 };
 
@@ -84,7 +93,7 @@ Tracked settle_loops(std::span<const ArrivingRay> arrivals, const gnss::Signal& 
   const ArrivingRay& lead = arrivals.front();
   if (arrivals.size() == 1) return {lead.detour, lead.cn0_dbhz};
   const double wavelength_m = kSpeedOfLightMps / carrier_hz;
-  const double chip_m = kSpeedOfLightMps / signal.edge_rate_hz;
+  const double chip_m = kSpeedOfLightMps / peak_rate_hz(signal);
 
   std::vector<RelativeRay> rays;
   rays.reserve(arrivals.size());

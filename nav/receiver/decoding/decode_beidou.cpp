@@ -1,5 +1,4 @@
 #include "navforge/engine/gnss/orbits/lnav_fields.hpp"
-#include "navforge/engine/gnss/orbits/system_fields.hpp"
 #include "navforge/nav/receiver/decoding/decoder.hpp"
 
 // D1 and D2 (BDS-SIS-ICD-B1I, 5.2 and 5.3). Both send the same terms, cut into three or ten pieces.
@@ -50,22 +49,23 @@ std::optional<gnss::Bits> information_of(std::span<const float> symbols) {
 Broadcasts::Decoded ephemeris_of(gnss::SatelliteId satellite, const gnss::Bits& stream, int64_t ns_of_week) {
   using namespace gnss::beidou;
   const bool d2 = gnss::is_beidou_geo(satellite);
-  gnss::Ephemeris p{.satellite = satellite};
+  auto p = gnss::Ephemeris::blank(satellite);
+  auto& own = p.as<gnss::BeidouTerms>();
   BitReader in(stream);
   p.health = in.take(1);
-  p.iodc = 32 * in.take(5);
-  p.ura_index = in.take(4);
+  own.aodc = in.take(5);
+  own.ura_index = in.take(4);
   const GpsTime sent = GpsTime::from_week(kFirstGpsWeek + in.take(13), ns_of_week) + kLagNs;
   const auto take_time = [&] { return nearest_time(sent, in.take(17) * kEphemerisTimeStepNs + kLagNs); };
   p.toc = take_time();
-  p.tgd_s = in.take(kTgd);
-  p.tgd2_s = in.take(kTgd);
+  own.tgd1_s = in.take(kTgd);
+  own.tgd2_s = in.take(kTgd);
   in.skip(64);  // the ionosphere
   if (!d2) p.af2_sps2 = in.take(kAf2);
   p.af0_s = in.take(kAf0);
   p.af1_sps = in.take(kAf1);
   if (d2) p.af2_sps2 = in.take(kAf2);
-  p.iodc += in.take(5);
+  own.aode = in.take(5);
 
   using Term = std::pair<double*, gnss::Field>;
   const auto take_all = [&](std::initializer_list<Term> terms) {

@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "navforge/engine/gnss/orbits/lnav_fields.hpp"
-#include "navforge/engine/gnss/orbits/system_fields.hpp"
 #include "navforge/engine/gnss/signals/fec.hpp"
 #include "navforge/engine/gnss/signals/packing.hpp"
 #include "navforge/engine/gnss/signals/signal.hpp"
@@ -113,10 +112,11 @@ class InavDecoder final : public Decoder {
   void assemble(Broadcasts& broadcasts) const {
     using namespace gnss::lnav;
     if (std::ranges::any_of(words_, &gnss::Bits::empty)) return;
-    gnss::Ephemeris p{.satellite = satellite_};
+    auto p = gnss::Ephemeris::blank(satellite_);
+    auto& terms = p.as<gnss::GalileoTerms>();
     BitReader status(words_[4], 47);
-    p.tgd_s = status.take(gnss::galileo::kBgd);
-    p.tgd2_s = status.take(gnss::galileo::kBgd);
+    terms.bgd_e5a_s = status.take(gnss::galileo::kBgd);
+    terms.bgd_e5b_s = status.take(gnss::galileo::kBgd);
     for (const auto& [width, rinex_bit] : {std::pair(2, 7), {2, 1}, {1, 6}, {1, 0}})
       p.health |= status.take(width) << rinex_bit;
     const int week = kGalileoFirstGpsWeek + status.take(12);
@@ -125,8 +125,8 @@ class InavDecoder final : public Decoder {
     std::array in = {BitReader(words_[0], kTypeBits), BitReader(words_[1], kTypeBits),
                      BitReader(words_[2], kTypeBits), BitReader(words_[3], kTypeBits)};
     const std::array issues = {in[0].take(10), in[1].take(10), in[2].take(10), in[3].take(10)};
-    p.iodc = issues[0];
-    if (std::ranges::count(issues, p.iodc) != std::ssize(issues)) return;
+    terms.iod_nav = issues[0];
+    if (std::ranges::count(issues, terms.iod_nav) != std::ssize(issues)) return;
     p.toe = nearest_time(sent, in[0].take(14) * gnss::galileo::kEphemerisTimeStepNs);
     p.m0_rad = in[0].take(kOrbitAngle);
     p.e = in[0].take(kEccentricity);
@@ -137,7 +137,7 @@ class InavDecoder final : public Decoder {
     p.delta_n_radps = in[2].take(kDeltaN);
     for (double* term_rad : {&p.cuc_rad, &p.cus_rad}) *term_rad = in[2].take(kAngleHarmonic);
     for (double* term_m : {&p.crc_m, &p.crs_m}) *term_m = in[2].take(kRadiusHarmonic);
-    p.ura_index = in[2].take(8);
+    terms.sisa_index = in[2].take(8);
     const int prn = in[3].take(6);
     if (prn != satellite_.prn) return;
     for (double* term_rad : {&p.cic_rad, &p.cis_rad}) *term_rad = in[3].take(kAngleHarmonic);

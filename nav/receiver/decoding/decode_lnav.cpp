@@ -71,17 +71,18 @@ class LnavDecoder final : public Decoder {
   void assemble(Broadcasts& broadcasts) const {
     using namespace gnss::lnav;
     if (std::ranges::any_of(subframes_, &gnss::Bits::empty)) return;
-    gnss::Ephemeris p{.satellite = satellite_};
+    auto p = gnss::Ephemeris::blank(satellite_);
+    auto& terms = p.as<gnss::GpsTerms>();
     BitReader first(subframes_[0], kHeaderBits);
     const GpsTime sent = GpsTime::from_week(broadcasts.full_week(first.take(10), 10), first_start_ns_);
-    p.codes_on_l2 = first.take(2);
-    p.ura_index = first.take(4);
+    terms.codes_on_l2 = first.take(2);
+    terms.ura_index = first.take(4);
     p.health = first.take(6);
-    p.iodc = first.take(2) << 8;
-    p.l2p_data_off = first.take(1) == 1;
+    terms.iodc = first.take(2) << 8;
+    terms.l2p_data_off = first.take(1) == 1;
     first.skip(87);
-    p.tgd_s = first.take(kTgd);
-    p.iodc |= first.take(8);
+    terms.tgd_s = first.take(kTgd);
+    terms.iodc |= first.take(8);
     p.toc = nearest_time(sent, first.take(16) * kEphemerisTimeStepNs);
     p.af2_sps2 = first.take(kAf2);
     p.af1_sps = first.take(kAf1);
@@ -109,7 +110,7 @@ class LnavDecoder final : public Decoder {
     p.omega_dot_radps = third.take(kOmegaDot);
     const int third_iode = third.take(8);
     p.i_dot_radps = third.take(kIDot);
-    if (second_iode == p.iode() && third_iode == p.iode()) broadcasts.add(p, sent);
+    if (second_iode == terms.iode() && third_iode == terms.iode()) broadcasts.add(p, sent);
   }
 
   gnss::SatelliteId satellite_;

@@ -1,2 +1,2 @@
-navforge_test(gnss navforge_gnss ZLIB::ZLIB)
+navforge_test(gnss navforge_io ZLIB::ZLIB)
 navforge_add_folders()

@@ -60,16 +60,12 @@ inline GpsTime nearest_bdt(int64_t seconds, GpsTime now) { return nearest_time_o
 
 inline Ephemeris decode_d1(const Subframes& s, GpsTime now) {
   constexpr int k2 = 300, k3 = 600;
-  return {.iodc = static_cast<int>(s.whole(44, 5, 288, 5)),
-          .health = static_cast<int>(s.whole(43, 1)),
-          .ura_index = static_cast<int>(s.whole(49, 4)),
+  return {.health = static_cast<int>(s.whole(43, 1)),
           .fit_interval_h = 2,
           .toc = nearest_bdt(8 * s.whole(74, 17), now),
           .af0_s = s.scaled(-33, 226, 24),
           .af1_sps = s.scaled(-50, 258, 22),
           .af2_sps2 = s.scaled(-66, 215, 11),
-          .tgd_s = s.scaled(0, 99, 10) * 1e-10,
-          .tgd2_s = s.scaled(0, 109, 10) * 1e-10,
           .toe = nearest_bdt(8 * s.whole(k2 + 291, 2, k3 + 43, 15), now),
           .sqrt_a = std::ldexp(s.whole(k2 + 251, 32), -19),
           .e = std::ldexp(s.whole(k2 + 133, 32), -33),
@@ -85,22 +81,23 @@ inline Ephemeris decode_d1(const Subframes& s, GpsTime now) {
           .crc_m = s.scaled(-6, k2 + 199, 18),
           .crs_m = s.scaled(-6, k2 + 225, 18),
           .cic_rad = s.scaled(-31, k3 + 106, 18),
-          .cis_rad = s.scaled(-31, k3 + 164, 18)};
+          .cis_rad = s.scaled(-31, k3 + 164, 18),
+          .terms = BeidouTerms{.aode = static_cast<int>(s.whole(288, 5)),
+                               .aodc = static_cast<int>(s.whole(44, 5)),
+                               .ura_index = static_cast<int>(s.whole(49, 4)),
+                               .tgd1_s = s.scaled(0, 99, 10) * 1e-10,
+                               .tgd2_s = s.scaled(0, 109, 10) * 1e-10}};
 }
 
 /// From ten frames.
 inline Ephemeris decode_d2(const Subframes& s, GpsTime now) {
   const auto at = [](int page, int bit) { return 1500 * (page - 1) + bit; };
-  return {.iodc = static_cast<int>(s.whole(48, 5, at(4, 92), 5)),
-          .health = static_cast<int>(s.whole(47, 1)),
-          .ura_index = static_cast<int>(s.whole(61, 4)),
+  return {.health = static_cast<int>(s.whole(47, 1)),
           .fit_interval_h = 2,
           .toc = nearest_bdt(8 * s.whole(78, 17), now),
           .af0_s = s.scaled(-33, at(3, 101), 24),
           .af1_sps = s.scaled(-50, at(3, 133), 4, at(4, 47), 18),
           .af2_sps2 = s.scaled(-66, at(4, 73), 11),
-          .tgd_s = s.scaled(0, 103, 10) * 1e-10,
-          .tgd2_s = s.scaled(0, 121, 10) * 1e-10,
           .toe = nearest_bdt(8 * s.whole(at(7, 81), 17), now),
           .sqrt_a = std::ldexp(s.whole(at(6, 77), 32), -19),
           .e = std::ldexp(s.whole(at(5, 125), 10, at(6, 47), 22), -33),
@@ -116,7 +113,12 @@ inline Ephemeris decode_d2(const Subframes& s, GpsTime now) {
           .crc_m = s.scaled(-6, at(8, 66), 18),
           .crs_m = s.scaled(-6, at(8, 92), 18),
           .cic_rad = s.scaled(-31, at(6, 125), 10, at(7, 47), 8),
-          .cis_rad = s.scaled(-31, at(7, 63), 18)};
+          .cis_rad = s.scaled(-31, at(7, 63), 18),
+          .terms = BeidouTerms{.aode = static_cast<int>(s.whole(at(4, 92), 5)),
+                               .aodc = static_cast<int>(s.whole(48, 5)),
+                               .ura_index = static_cast<int>(s.whole(61, 4)),
+                               .tgd1_s = s.scaled(0, 103, 10) * 1e-10,
+                               .tgd2_s = s.scaled(0, 121, 10) * 1e-10}};
 }
 
 inline Klobuchar decode_ionosphere(const Subframes& s, const std::array<int, 8>& at) {

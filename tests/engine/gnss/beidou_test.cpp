@@ -4,9 +4,9 @@
 
 #include "beidou_decoder.hpp"
 #include "navforge/engine/gnss/orbits/quantise.hpp"
-#include "navforge/engine/gnss/signals/beidou/beidou.hpp"
 #include "navforge/engine/gnss/sky/recorded_constellation.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/gnss/systems/beidou/beidou.hpp"
 
 namespace navforge::testing::bds {
 namespace {
@@ -29,6 +29,9 @@ Ephemeris decoded_ephemeris(const Sky& sky, SatelliteId satellite, GpsTime time)
   const Subframes subframes(beidou_frame(sky, satellite, time).symbols);
   Ephemeris decoded = is_beidou_geo(satellite) ? decode_d2(subframes, time) : decode_d1(subframes, time);
   decoded.satellite = satellite;
+  // Only B-CNAV has these.
+  decoded.as<BeidouTerms>().known_delays_s =
+      sky.flight(satellite, time).broadcast.ephemeris.as<BeidouTerms>().known_delays_s;
   return decoded;
 }
 
@@ -72,9 +75,10 @@ RC_GTEST_PROP(Beidou, CarriesExactlyTheEphemerisThatIsFlown, ()) {
 TEST(Beidou, CarriesTheTermsThatTheNominalSkyLeavesAtZero) {
   for (const SatelliteId sender : {kD1Sender, kD2Sender}) {
     Ephemeris given = beidou_sky().flight(sender, bdt(834, 7200)).broadcast.ephemeris;
-    given.iodc = 32 * 7 + 21;
+    given.as<BeidouTerms>().aodc = 7;
+    given.as<BeidouTerms>().aode = 21;
     given.health = 1;
-    given.ura_index = 5;
+    given.as<BeidouTerms>().ura_index = 5;
     given.af2_sps2 = -3e-18;
     given.i_dot_radps = -3.3e-10;
     given.cic_rad = -given.cus_rad;
@@ -192,9 +196,9 @@ TEST(Beidou, SignalsDifferInSendersAndDelay) {
   EXPECT_THAT(beidou_secondary_code(58),
               ElementsAre(0, 0, 0, 0, 0, 1, 0, 0, 1, 1, 0, 1, 0, 1, 0, 0, 1, 1, 1, 0));
   EXPECT_TRUE(beidou_secondary_code(5).empty() && beidou_secondary_code(59).empty());
-  EXPECT_TRUE(kBeidouB2I.is_sent_by({System::kBeidou, 16}));
-  EXPECT_FALSE(kBeidouB2I.is_sent_by({System::kBeidou, 19}));
-  const Ephemeris delays{.tgd_s = 1, .tgd2_s = 2};
+  EXPECT_TRUE(kBeidouB2I.is_usually_sent_by({System::kBeidou, 16}));
+  EXPECT_FALSE(kBeidouB2I.is_usually_sent_by({System::kBeidou, 19}));
+  const Ephemeris delays{.terms = BeidouTerms{.tgd1_s = 1, .tgd2_s = 2}};
   EXPECT_THAT((std::array{kBeidouB1I.group_delay_s(delays), kBeidouB2I.group_delay_s(delays),
                           kBeidouB3I.group_delay_s(delays)}),
               ElementsAre(1, 2, 0));

@@ -5,7 +5,7 @@
 
 #include "coded_message.hpp"
 #include "navforge/engine/gnss/orbits/lnav_fields.hpp"
-#include "navforge/engine/gnss/signals/gps/cnav.hpp"
+#include "navforge/engine/gnss/systems/gps/gps.hpp"
 
 // Bit numbers are those of IS-GPS-200, figures 30-1 to 30-10.
 namespace navforge::cnav_test {
@@ -77,7 +77,7 @@ Ephemeris decoded_ephemeris(const std::vector<NumberedBits>& messages, GpsTime n
   p.af0_s = c.scaled(-35, 72, 26);
   p.af1_sps = c.scaled(-48, 98, 20);
   p.af2_sps2 = c.scaled(-60, 118, 10);
-  p.tgd_s = c.scaled(-35, 128, 13);
+  p.as<GpsTerms>().tgd_s = c.scaled(-35, 128, 13);
   return p;
 }
 
@@ -101,10 +101,11 @@ RC_GTEST_PROP(Cnav, LeavesAReceiverWithinCentimetresOfWhatIsFlown, (bool on_l5))
   const SatelliteState state = state_at(decoded, now);
   RC_ASSERT((state.ecef_m - state_at(flown, now).ecef_m).norm() < 0.03);
   const double isc_s = messages[2].scaled(-35, on_l5 ? 180 : 154, 13);
-  RC_ASSERT(std::abs(state.clock_s - decoded.tgd_s + isc_s - testing::signal_clock_s(signal, flown, now)) <
-            3e-11);
+  RC_ASSERT(std::abs(state.clock_s - decoded.as<GpsTerms>().tgd_s + isc_s -
+                     testing::signal_clock_s(signal, flown, now)) < 3e-11);
   // A receiver that has only LNAV scales TGD by the square of the frequencies' ratio.
-  RC_ASSERT(std::abs(decoded.tgd_s - isc_s - flown.tgd_s * std::pow(154.0 / (on_l5 ? 115 : 120), 2)) < 2e-11);
+  RC_ASSERT(std::abs(decoded.as<GpsTerms>().tgd_s - isc_s -
+                     flown.as<GpsTerms>().tgd_s * std::pow(154.0 / (on_l5 ? 115 : 120), 2)) < 2e-11);
 }
 
 TEST(Cnav, CountsThroughTheEndOfAWeek) {
@@ -121,7 +122,7 @@ TEST(Cnav, CountsThroughTheEndOfAWeek) {
 TEST(Cnav, CarriesHealthIonosphereUtcAndGalileosOffset) {
   Ephemeris given = Sky().flight(kGps5, kSaturday).broadcast.ephemeris;
   given.health = 0b100101;
-  given.ura_index = 3;
+  given.as<GpsTerms>().ura_index = 3;
   const Sky sky = testing::sky_of(
       {given},
       {.klobuchar = {{3 * 0x1p-30, -0x1p-27, -2 * 0x1p-24, 0x1p-24},

@@ -7,7 +7,8 @@
 #include <set>
 #include <sstream>
 
-#include "navforge/engine/gnss/signals/gps/gps_l1ca.hpp"
+#include "navforge/engine/gnss/systems/gps/gps.hpp"
+#include "navforge/engine/gnss/systems/navic/navic.hpp"
 #include "navforge/tests/support/files.hpp"
 
 namespace navforge {
@@ -49,34 +50,59 @@ std::map<std::pair<std::string, int>, std::string> reference_rows(const std::fil
 }
 
 std::pair<std::string, int> reference_key(const Signal& signal, const Component& component, int prn) {
-  if (signal.system == System::kQzss) return {"gps_l1ca", 192 + prn};
-  return {std::string(component.name), signal.system == System::kGlonass ? 0 : prn};
+  const int offset = signal.system == System::kQzss ? 192 : signal.system == System::kSbas ? 100 : 0;
+  return {std::string(component.name), signal.system == System::kGlonass ? 0 : prn + offset};
 }
 
-TEST(Codes, OfEveryComponentAndSatelliteMatchTheReferenceVectors) {
-  const std::filesystem::path path = testing::data_path("../reference/code_vectors.tsv");
-  SKIP_WITHOUT_FILE(path);
-  const auto rows = reference_rows(path);
-  std::set<std::pair<std::string, int>> checked;
+// Every row of the file must be a code, or with "_secondary" a secondary code. The pilot of L1C is in two
+// parts.
+void expect_vectors(const std::filesystem::path& path) {
+  std::map<std::pair<std::string, int>, Bits> codes;
   for (const Signal& signal : signal_table()) {
     for (const Component& component : signal.components) {
-      for (int prn = 1; prn <= facts_of(signal.system).prn_count; ++prn) {
-        SCOPED_TRACE(std::string(component.name) + " " + std::to_string(prn));
-        const auto key = reference_key(signal, component, prn);
-        int length = 0;
-        unsigned first = 0, last = 0, crc = 0;
-        std::istringstream(rows.at(key)) >> length >> std::hex >> first >> last >> crc;
+      for (int prn = facts_of(signal.system).first_prn; prn <= facts_of(signal.system).last_prn; ++prn) {
+        auto key = reference_key(signal, component, prn);
+        if (key.first.starts_with("gps_l1cp")) key.first = "gps_l1cp";
         const Bits code = component.code(prn);
-        ASSERT_EQ(std::ssize(code), length);
-        EXPECT_EQ(component.code_length_chips, length);
-        EXPECT_EQ(packed_chips(std::span(code).first(24)), first);
-        EXPECT_EQ(packed_chips(std::span(code).last(24)), last);
-        EXPECT_EQ(crc32(0, code.data(), code.size()), crc);
-        checked.insert(key);
+        ASSERT_EQ(std::ssize(code), component.code_length_chips);
+        Bits& whole = codes.emplace(key, code).first->second;
+        std::ranges::transform(whole, code, whole.begin(),
+                               [](uint8_t a, uint8_t b) { return std::min(a, b); });
+        if (component.secondary_code != nullptr)
+          codes[{key.first + "_secondary", key.second}] = component.secondary_code(prn);
       }
     }
   }
-  EXPECT_EQ(checked.size(), rows.size());
+  const auto rows = reference_rows(path);
+  EXPECT_GT(rows.size(), 500U);
+  for (const auto& [key, row] : rows) {
+    SCOPED_TRACE(key.first + " " + std::to_string(key.second));
+    size_t length = 0;
+    unsigned first = 0, last = 0, crc = 0;
+    std::istringstream(row) >> length >> std::hex >> first >> last >> crc;
+    const Bits& code = codes.at(key);
+    ASSERT_EQ(code.size(), length);
+    EXPECT_EQ(packed_chips(std::span(code).first(24)), first);
+    EXPECT_EQ(packed_chips(std::span(code).last(24)), last);
+    EXPECT_EQ(crc32(0, code.data(), code.size()), crc);
+  }
+}
+
+TEST(Codes, OfTheOlderSignalsMatchTheReferenceVectors) {
+  const std::filesystem::path path = testing::data_path("../reference/code_vectors.tsv");
+  SKIP_WITHOUT_FILE(path);
+  expect_vectors(path);
+}
+
+TEST(Codes, OfTheModernSignalsMatchTwoOtherPrograms) {
+  expect_vectors(testing::source_path("tests/engine/gnss/modern_code_vectors.tsv"));
+}
+
+// The ICD gives G2's first state, as Pocket SDR does. The program ugsdr advances G2 by these chips instead.
+TEST(Codes, OfNavicAreGoldCodesOfTheirDelays) {
+  constexpr std::array kAdvancesChips = {575, 644, 881, 840, 750, 386, 53, 284, 223, 152, 704, 781, 12, 23};
+  for (int prn = 1; prn <= 14; ++prn)
+    EXPECT_EQ(kNavicL5.components[0].code(prn), ca_code(1023 - kAdvancesChips[prn - 1])) << prn;
 }
 
 const Component& component_named(std::string_view name) {

@@ -75,9 +75,9 @@ inline void read_galileo_corrections(const NumberedBits& word, int first, Epheme
 
 /// Its health has RINEX's layout.
 inline Ephemeris inav_ephemeris(ByType w, GpsTime now) {
-  Ephemeris p{.satellite = {System::kGalileo, static_cast<int>(w[4].whole(17, 6))}};
-  p.iodc = static_cast<int>(w[1].whole(7, 10));
-  for (const int type : {2, 3, 4}) EXPECT_EQ(w[type].whole(7, 10), p.iodc);
+  Ephemeris p{.satellite = {System::kGalileo, static_cast<int>(w[4].whole(17, 6))}, .terms = GalileoTerms()};
+  p.as<GalileoTerms>().iod_nav = static_cast<int>(w[1].whole(7, 10));
+  for (const int type : {2, 3, 4}) EXPECT_EQ(w[type].whole(7, 10), p.as<GalileoTerms>().iod_nav);
   p.toe = nearest_time_of_week(60 * w[1].whole(17, 14), now);
   p.m0_rad = w[1].radians(-31, 31, 32);
   p.e = std::ldexp(w[1].whole(63, 32), -33);
@@ -88,24 +88,25 @@ inline Ephemeris inav_ephemeris(ByType w, GpsTime now) {
   p.i_dot_radps = w[2].radians(-43, 113, 14);
   p.omega_dot_radps = w[3].radians(-43, 17, 24);
   read_galileo_corrections(w[3], 41, p);
-  p.ura_index = static_cast<int>(w[3].whole(121, 8));
+  p.as<GalileoTerms>().sisa_index = static_cast<int>(w[3].whole(121, 8));
   p.cic_rad = w[4].scaled(-29, 23, 16);
   p.cis_rad = w[4].scaled(-29, 39, 16);
   read_galileo_clock(w[4], 55, now, p);
-  p.tgd_s = w[5].scaled(-32, 48, 10);
-  p.tgd2_s = w[5].scaled(-32, 58, 10);
+  p.as<GalileoTerms>().bgd_e5a_s = w[5].scaled(-32, 48, 10);
+  p.as<GalileoTerms>().bgd_e5b_s = w[5].scaled(-32, 58, 10);
   p.health = static_cast<int>(w[5].whole(68, 2) << 7 | w[5].whole(70, 2) << 1 | w[5].whole(72, 1) << 6 |
                               w[5].whole(73, 1));
   return p;
 }
 
 inline Ephemeris fnav_ephemeris(ByType page, GpsTime now) {
-  Ephemeris p{.satellite = {System::kGalileo, static_cast<int>(page[1].whole(7, 6))}};
-  p.iodc = static_cast<int>(page[1].whole(13, 10));
-  for (const int type : {2, 3, 4}) EXPECT_EQ(page[type].whole(7, 10), p.iodc);
+  Ephemeris p{.satellite = {System::kGalileo, static_cast<int>(page[1].whole(7, 6))},
+              .terms = GalileoTerms()};
+  p.as<GalileoTerms>().iod_nav = static_cast<int>(page[1].whole(13, 10));
+  for (const int type : {2, 3, 4}) EXPECT_EQ(page[type].whole(7, 10), p.as<GalileoTerms>().iod_nav);
   read_galileo_clock(page[1], 23, now, p);
-  p.ura_index = static_cast<int>(page[1].whole(95, 8));
-  p.tgd_s = page[1].scaled(-32, 144, 10);
+  p.as<GalileoTerms>().sisa_index = static_cast<int>(page[1].whole(95, 8));
+  p.as<GalileoTerms>().bgd_e5a_s = page[1].scaled(-32, 144, 10);
   p.health = static_cast<int>(page[1].whole(154, 2) << 4 | page[1].whole(188, 1) << 3);
   p.m0_rad = page[2].radians(-31, 17, 32);
   p.omega_dot_radps = page[2].radians(-43, 49, 24);

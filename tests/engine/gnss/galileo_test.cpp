@@ -4,8 +4,8 @@
 #include <set>
 
 #include "galileo_decoder.hpp"
-#include "navforge/engine/gnss/signals/galileo/galileo.hpp"
-#include "navforge/engine/gnss/signals/galileo/galileo_ionosphere.hpp"
+#include "navforge/engine/gnss/systems/galileo/galileo.hpp"
+#include "navforge/engine/gnss/systems/galileo/galileo_ionosphere.hpp"
 
 namespace navforge::galileo_test {
 namespace {
@@ -32,12 +32,12 @@ Ephemeris varied_ephemeris(GpsTime now) {
   const Sky sky = galileo_sky();
   const std::span<const SatelliteId> all = sky.satellites();
   Ephemeris p = sky.flight(all[pick(0, static_cast<int>(all.size()))], now).broadcast.ephemeris;
-  p.iodc = pick(0, 1024);
+  p.as<GalileoTerms>().iod_nav = pick(0, 1024);
   p.health = pick(0, 512);
-  p.ura_index = pick(0, 256);
+  p.as<GalileoTerms>().sisa_index = pick(0, 256);
   p.af2_sps2 = pick(-32, 32) * 0x1p-59;
-  p.tgd_s = pick(-512, 512) * 0x1p-32;
-  p.tgd2_s = pick(-512, 512) * 0x1p-32;
+  p.as<GalileoTerms>().bgd_e5a_s = pick(-512, 512) * 0x1p-32;
+  p.as<GalileoTerms>().bgd_e5b_s = pick(-512, 512) * 0x1p-32;
   p.i_dot_radps = pick(-8192, 8192) * 0x1p-43 * testing::kIcdPi;
   return p;
 }
@@ -52,8 +52,8 @@ RC_GTEST_PROP(Inav, LeavesAReceiverWithNoError, (bool on_e1)) {
   const Frame frame = signal.components[0].message(testing::sky_of({flown}), flown.satellite, now);
   RC_ASSERT(frame.contains(now));
   Ephemeris decoded = testing::inav_ephemeris(by_type(inav_words(frame)), now);
-  const double clock_s =
-      state_at(decoded, now).clock_s - std::pow(154.0 / (on_e1 ? 154 : 118), 2) * decoded.tgd2_s;
+  const double clock_s = state_at(decoded, now).clock_s -
+                         std::pow(154.0 / (on_e1 ? 154 : 118), 2) * decoded.as<GalileoTerms>().bgd_e5b_s;
   RC_ASSERT(std::abs(clock_s - testing::signal_clock_s(signal, flown, now)) < 1e-17);
   flown.health &= 0b111'000'111;
   decoded.fit_interval_h = flown.fit_interval_h;
@@ -68,12 +68,13 @@ RC_GTEST_PROP(Fnav, LeavesAReceiverWithNoError, ()) {
   const Ephemeris decoded = testing::fnav_ephemeris(by_type(fnav_pages(frame)), now);
   const SatelliteState state = state_at(decoded, now);
   RC_ASSERT(state.ecef_m == state_at(flown, now).ecef_m);
-  const double e5a_clock_s = state.clock_s - std::pow(154.0 / 115, 2) * decoded.tgd_s;
+  const double e5a_clock_s = state.clock_s - std::pow(154.0 / 115, 2) * decoded.as<GalileoTerms>().bgd_e5a_s;
   RC_ASSERT(std::abs(e5a_clock_s - testing::signal_clock_s(kGalileoE5a, flown, now)) < 1e-17);
-  RC_ASSERT(std::abs(state.clock_s - decoded.tgd_s - testing::signal_clock_s(kGalileoE1, flown, now)) <
-            1e-17);
+  RC_ASSERT(std::abs(state.clock_s - decoded.as<GalileoTerms>().bgd_e5a_s -
+                     testing::signal_clock_s(kGalileoE1, flown, now)) < 1e-17);
   RC_ASSERT(decoded.health == (flown.health & 0b000'111'000));
-  RC_ASSERT(decoded.iodc == flown.iodc && decoded.ura_index == flown.ura_index);
+  RC_ASSERT(decoded.as<GalileoTerms>().iod_nav == flown.as<GalileoTerms>().iod_nav &&
+            decoded.as<GalileoTerms>().sisa_index == flown.as<GalileoTerms>().sisa_index);
 }
 
 std::vector<int64_t> types_of(const std::vector<NumberedBits>& words) {

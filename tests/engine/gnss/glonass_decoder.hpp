@@ -69,19 +69,19 @@ inline GpsTime decode_start(std::span<const uint8_t> frame) {
 inline Ephemeris decode_ephemeris(std::span<const uint8_t> frame) {
   const String two(frame, 2), four(frame, 4);
   Ephemeris p{.satellite = {System::kGlonass, static_cast<int>(four.whole(11, 15))},
-              .iodc = static_cast<int>(four.whole(49, 53)),
               .health = static_cast<int>(two.whole(80, 80)),
-              .ura_index = static_cast<int>(four.whole(30, 33)),
               .fit_interval_h = 1,
               .af0_s = -four.scaled(-30, 59, 80),
               .af1_sps = String(frame, 3).scaled(-40, 69, 79),
-              .tgd_s = four.scaled(-30, 54, 58)};
+              .terms = GlonassTerms{.age_days = static_cast<int>(four.whole(49, 53)),
+                                    .accuracy_index = static_cast<int>(four.whole(30, 33)),
+                                    .delta_tau_s = four.scaled(-30, 54, 58)}};
   p.toe = p.toc = time_on_day_of(frame, 900 * two.whole(70, 76));
   for (int axis = 0; axis < 3; ++axis) {
     const String string(frame, 1 + axis);
-    p.glonass.ecef_m[axis] = 1e3 * string.scaled(-11, 9, 35);
-    p.glonass.lunisolar_ecef_mps2[axis] = 1e3 * string.scaled(-30, 36, 40);
-    p.glonass.ecef_mps[axis] = 1e3 * string.scaled(-20, 41, 64);
+    p.as<GlonassTerms>().orbit.ecef_m[axis] = 1e3 * string.scaled(-11, 9, 35);
+    p.as<GlonassTerms>().orbit.lunisolar_ecef_mps2[axis] = 1e3 * string.scaled(-30, 36, 40);
+    p.as<GlonassTerms>().orbit.ecef_mps[axis] = 1e3 * string.scaled(-20, 41, 64);
   }
   return p;
 }

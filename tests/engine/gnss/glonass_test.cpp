@@ -2,9 +2,9 @@
 #include <rapidcheck/gtest.h>
 
 #include "glonass_decoder.hpp"
-#include "navforge/engine/gnss/signals/glonass/glonass.hpp"
 #include "navforge/engine/gnss/sky/recorded_constellation.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/gnss/systems/glonass/glonass.hpp"
 
 namespace navforge::testing::glo {
 namespace {
@@ -36,7 +36,7 @@ RC_GTEST_PROP(Glonass, CarriesExactlyTheEphemerisThatIsFlown, ()) {
   RC_ASSERT(frame.contains(time) && frame.symbol_ns == 10'000'000 && frame.symbols.size() == 3000U);
   RC_ASSERT(decode_start(frame.symbols) == frame.start);
   Ephemeris decoded = decode_ephemeris(frame.symbols);
-  decoded.glonass.frequency_channel = sky.frequency_channel(satellite);
+  decoded.as<GlonassTerms>().orbit.frequency_channel = sky.frequency_channel(satellite);
   RC_ASSERT(decoded == sky.flight(satellite, time).broadcast.ephemeris);
 }
 
@@ -44,10 +44,10 @@ TEST(Glonass, TellsOfABadSatelliteAndOfMissingOnes) {
   const GpsTime now = utc("2022-01-01T02:00:00");
   Ephemeris given = glonass_sky().flight(kSlot10, now).broadcast.ephemeris;
   given.health = 1;
-  given.iodc = 19;
+  given.as<GlonassTerms>().age_days = 19;
   const Sky sky(std::make_shared<RecordedConstellation>(std::span(&given, 1)), {});
   const Bits frame = frame_of(sky, now, 2);
-  given.glonass.frequency_channel = 0;
+  given.as<GlonassTerms>().orbit.frequency_channel = 0;
   EXPECT_EQ(decode_ephemeris(frame), given);
   EXPECT_EQ(String(frame, 3).whole(65, 65), 1);  // l_n
   for (int number = 5; number <= 15; number += 2) EXPECT_EQ(String(frame, number).whole(9, 9), 1);
@@ -153,7 +153,7 @@ TEST(Glonass, BandsDifferInCarrierAndDelay) {
   // Table 3.1, for channel -7.
   EXPECT_EQ(kGlonassG1.carrier_hz(glonass_sky(), kSlot10), 1598.0625e6);
   EXPECT_EQ(kGlonassG2.carrier_hz(glonass_sky(), kSlot10), 1242.9375e6);
-  const Ephemeris delays{.tgd_s = 3e-9};
+  const Ephemeris delays{.terms = GlonassTerms{.delta_tau_s = 3e-9}};
   EXPECT_EQ(kGlonassG2.group_delay_s(delays) - kGlonassG1.group_delay_s(delays), 3e-9);
 }
 

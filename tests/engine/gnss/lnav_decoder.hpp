@@ -70,12 +70,12 @@ inline GpsTime nearest_time_of_week(int64_t seconds, GpsTime now) {
 inline Ephemeris decode_ephemeris(std::span<const uint8_t> frame, GpsTime now) {
   const DecodedSubframe one(frame, 1), two(frame, 2), three(frame, 3);
   Ephemeris p;
-  p.ura_index = one.whole(73, 4);
+  p.as<GpsTerms>().ura_index = one.whole(73, 4);
   p.health = one.whole(77, 6);
-  p.iodc = one.whole(83, 2, 211, 8);
-  EXPECT_EQ(two.whole(61, 8), p.iodc % 256);
-  EXPECT_EQ(three.whole(271, 8), p.iodc % 256);
-  p.tgd_s = one.scaled(-31, 197, 8);
+  p.as<GpsTerms>().iodc = one.whole(83, 2, 211, 8);
+  EXPECT_EQ(two.whole(61, 8), p.as<GpsTerms>().iodc % 256);
+  EXPECT_EQ(three.whole(271, 8), p.as<GpsTerms>().iodc % 256);
+  p.as<GpsTerms>().tgd_s = one.scaled(-31, 197, 8);
   p.toc = nearest_time_of_week(16 * one.whole(219, 16), now);
   p.af2_sps2 = one.scaled(-55, 241, 8);
   p.af1_sps = one.scaled(-43, 249, 16);

@@ -1,4 +1,4 @@
-#include "navforge/engine/gnss/signals/gps/gps_l1ca.hpp"
+#include "navforge/engine/gnss/systems/gps/gps.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
@@ -43,9 +43,9 @@ RC_GTEST_PROP(Lnav, CarriesExactlyTheEphemerisThatIsFlown, ()) {
 
 TEST(Lnav, CarriesTheTermsThatTheNominalSkyLeavesAtZero) {
   Ephemeris given = Sky().flight(kSender, frame_start(kSomeWeekFrame)).broadcast.ephemeris;
-  given.iodc = 700;
+  given.as<GpsTerms>().iodc = 700;
   given.health = 0b100101;
-  given.ura_index = 3;
+  given.as<GpsTerms>().ura_index = 3;
   given.af2_sps2 = -1e-15;
   given.i_dot_radps = -3.3e-10;
   given = lnav::quantised(given);

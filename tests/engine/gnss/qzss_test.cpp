@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "lnav_decoder.hpp"
-#include "navforge/engine/gnss/signals/gps/gps_l1ca.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/gnss/systems/gps/gps.hpp"
 
 namespace navforge::qzss_test {
 namespace {
@@ -26,8 +26,8 @@ TEST(QzssLnav, CarriesTheEphemerisThatIsFlown) {
     Ephemeris decoded = testing::decode_ephemeris(frame, kSaturday);
     decoded.satellite = satellite;
     decoded.fit_interval_h = DecodedSubframe(frame, 2).whole(287, 1) == 0 ? 2 : 4;
-    decoded.codes_on_l2 = static_cast<int>(DecodedSubframe(frame, 1).whole(71, 2));
-    decoded.l2p_data_off = DecodedSubframe(frame, 1).whole(91, 1) == 1;
+    decoded.as<GpsTerms>().codes_on_l2 = static_cast<int>(DecodedSubframe(frame, 1).whole(71, 2));
+    decoded.as<GpsTerms>().l2p_data_off = DecodedSubframe(frame, 1).whole(91, 1) == 1;
     EXPECT_EQ(decoded, flown);
     EXPECT_EQ(DecodedSubframe(frame, 1).whole(49, 1), 0);  // no anti-spoofing
   }

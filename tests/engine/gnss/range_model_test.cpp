@@ -5,8 +5,8 @@
 
 #include <Eigen/Geometry>
 
-#include "navforge/engine/gnss/signals/gps/gps_l1ca.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/gnss/systems/gps/gps.hpp"
 
 namespace navforge {
 namespace {

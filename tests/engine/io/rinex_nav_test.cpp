@@ -65,33 +65,31 @@ std::string complaint(const std::string& text) {
 
 void expect_the_record(const NavigationData& data) {
   const GpsTime sunday = GpsTime::from_week(2191, 0);
-  const Ephemeris expected{.satellite = {System::kGps, 7},
-                           .iodc = 297,
-                           .health = 63,
-                           .ura_index = 1,
-                           .codes_on_l2 = 2,
-                           .l2p_data_off = true,
-                           .toc = sunday - 16 * kNsPerSecond,
-                           .af0_s = 1e-4,
-                           .af1_sps = -2e-12,
-                           .af2_sps2 = 3e-17,
-                           .tgd_s = 5.1e-9,
-                           .toe = sunday,
-                           .sqrt_a = 5153.6,
-                           .e = 0.011,
-                           .m0_rad = -0.6,
-                           .delta_n_radps = 4.5e-9,
-                           .omega_rad = 0.88,
-                           .omega0_rad = -1.1,
-                           .omega_dot_radps = -8.1e-9,
-                           .i0_rad = 0.98,
-                           .i_dot_radps = -3.7e-10,
-                           .cuc_rad = -7e-6,
-                           .cus_rad = 8e-6,
-                           .crc_m = 300,
-                           .crs_m = -50,
-                           .cic_rad = -3e-8,
-                           .cis_rad = 2e-7};
+  const Ephemeris expected{
+      .satellite = {System::kGps, 7},
+      .health = 63,
+      .toc = sunday - 16 * kNsPerSecond,
+      .af0_s = 1e-4,
+      .af1_sps = -2e-12,
+      .af2_sps2 = 3e-17,
+      .toe = sunday,
+      .sqrt_a = 5153.6,
+      .e = 0.011,
+      .m0_rad = -0.6,
+      .delta_n_radps = 4.5e-9,
+      .omega_rad = 0.88,
+      .omega0_rad = -1.1,
+      .omega_dot_radps = -8.1e-9,
+      .i0_rad = 0.98,
+      .i_dot_radps = -3.7e-10,
+      .cuc_rad = -7e-6,
+      .cus_rad = 8e-6,
+      .crc_m = 300,
+      .crs_m = -50,
+      .cic_rad = -3e-8,
+      .cis_rad = 2e-7,
+      .terms =
+          GpsTerms{.iodc = 297, .ura_index = 1, .codes_on_l2 = 2, .l2p_data_off = true, .tgd_s = 5.1e-9}};
   ASSERT_EQ(data.records.size(), 1U);
   EXPECT_EQ(data.records[0].ephemeris, expected);
 }
@@ -159,10 +157,12 @@ TEST(RinexNav, ReadsGlonassInUtcAndKilometresWithOrWithoutItsFifthLine) {
   ASSERT_EQ(data.records.size(), 2U);
   const Ephemeris& p = data.records[0].ephemeris;
   EXPECT_EQ(to_string(p.toe), "2022-01-01T00:15:18");
-  EXPECT_EQ(p.glonass.ecef_m, Eigen::Vector3d(25'500e3, 2000, 3000));
-  EXPECT_EQ(std::tuple(p.glonass.frequency_channel, p.health, p.iodc, p.ura_index, p.af0_s, p.tgd_s),
+  const auto& terms = p.as<GlonassTerms>();
+  EXPECT_EQ(terms.orbit.ecef_m, Eigen::Vector3d(25'500e3, 2000, 3000));
+  EXPECT_EQ(std::tuple(p.frequency_channel(), p.health, terms.age_days, terms.accuracy_index, p.af0_s,
+                       terms.delta_tau_s),
             std::tuple(-4, 1, 2, 3, 7e-5, -2.8e-9));
-  EXPECT_EQ(data.records[1].ephemeris.tgd_s, 0);
+  EXPECT_EQ(data.records[1].ephemeris.as<GlonassTerms>().delta_tau_s, 0);
   EXPECT_EQ(data.system_ahead_s.at(System::kGlonass).at(0).value, -4.4703483582e-08);
 }
 
@@ -195,8 +195,8 @@ TEST(RinexNav, FnavAloneGivesTheClockAndHealthOfInav) {
   std::vector<NavigationRecord> inav = loaded(path, {System::kGalileo}).records;
   std::vector<NavigationRecord> fnav = inav;
   const std::vector<Ephemeris> both = screen_records(inav).ephemerides;
-  std::erase_if(inav, [](const NavigationRecord& record) { return record.from_fnav; });
-  std::erase_if(fnav, [](const NavigationRecord& record) { return !record.from_fnav; });
+  std::erase_if(inav, [](const NavigationRecord& record) { return record.message == "FNAV"; });
+  std::erase_if(fnav, [](const NavigationRecord& record) { return record.message != "FNAV"; });
   const std::vector<Ephemeris> converted = screen_records(fnav).ephemerides;
   int count = 0;
   double square_sum_s2 = 0;
@@ -205,7 +205,8 @@ TEST(RinexNav, FnavAloneGivesTheClockAndHealthOfInav) {
     for (const Ephemeris& other : converted) {
       if (other.satellite != p.satellite || other.toe != p.toe) continue;
       ++count;
-      square_sum_s2 += std::pow(other.af0_s - other.tgd2_s - (p.af0_s - p.tgd2_s), 2);
+      square_sum_s2 += std::pow(
+          other.af0_s - other.as<GalileoTerms>().bgd_e5b_s - (p.af0_s - p.as<GalileoTerms>().bgd_e5b_s), 2);
       EXPECT_EQ(other.health, p.health);
     }
   }
@@ -296,8 +297,9 @@ RC_GTEST_PROP(RinexNav, DamageGivesAMessageOrAUsableSky, ()) {
   text.replace(at, *rc::gen::inRange(0, 3),
                *rc::gen::element<std::string>("", " ", "9", "-", "E+99", "\n", "G"));
   ScreenedRecords screened;
-  const std::string error = input_error_of(
-      [&] { screened = screen_records(parsed(text, {System::kGps, System::kGlonass}).records); });
+  const std::string error = input_error_of([&] {
+    screened = screen_records(parsed(text, {System::kGps, System::kGlonass}).records);
+  });
   RC_ASSERT(error.empty() || error.find("test.nav, line ") != std::string::npos);
   for (const Ephemeris& kept : screened.ephemerides) {
     RC_ASSERT(std::abs(state_at(kept, kept.toe).ecef_m.norm() - 26.5e6) < 6e6);

@@ -11,15 +11,17 @@ class EverySignal : public ::testing::TestWithParam<size_t> {};
 
 TEST_P(EverySignal, IsAcquiredAtItsDopplerAndCodePhase) {
   const Signal& signal = signal_table()[GetParam()];
-  // Two that are in view. BeiDou's older satellites alone send B2I.
-  const std::map<System, std::array<int, 2>> in_view = {{System::kGps, {5, 13}},
-                                                        {System::kGalileo, {5, 7}},
-                                                        {System::kBeidou, {7, 11}},
-                                                        {System::kGlonass, {6, 23}},
-                                                        {System::kQzss, {2, 3}}};
-  const std::array<int, 2> prns = in_view.at(signal.system);
+  // Two that are in view. BeiDou's older satellites alone send B2I, and its newer ones B1C and B2a.
+  const std::map<System, std::array<int, 2>> in_view = {
+      {System::kGps, {5, 13}},     {System::kGalileo, {5, 7}}, {System::kBeidou, {7, 11}},
+      {System::kGlonass, {6, 23}}, {System::kQzss, {2, 3}},    {System::kSbas, {30, 37}},
+      {System::kNavic, {3, 7}}};
+  const std::array<int, 2> prns =
+      signal.is_usually_sent_by({System::kBeidou, 7}) || signal.system != System::kBeidou
+          ? in_view.at(signal.system)
+          : std::array{38, 40};
   const std::vector<SatelliteId> wanted = {{signal.system, prns[0]}, {signal.system, prns[1]}};
-  const double duration_s = signal.name == "gps_l2c" ? 0.6 : 0.25;
+  const double duration_s = signal.main_component().code_period_ns >= 10'000'000 ? 0.6 : 0.25;
   const Heard heard(
       kBeijing + fmt::format(R"("duration_s": {}, "channels": [{{"signals": ["{}"]}}],
       "sky": {{"cn0_dbhz": 44, "satellites": ["{}", "{}"]}})",
@@ -35,7 +37,7 @@ TEST_P(EverySignal, IsAcquiredAtItsDopplerAndCodePhase) {
     ASSERT_NE(found, heard.acquisitions.end()) << to_string(satellite);
     const int64_t t_ns = found->t_ns;
     const Eigen::Vector3d antenna_m = heard.antenna_ecef_m(t_ns);
-    const Component code = std::ranges::min(signal.components, {}, &Component::code_period_ns);
+    const Component& code = signal.main_component();
     const double sent_s =
         seconds_from_ns(t_ns) -
         heard.reception(signal, satellite, t_ns).pseudorange_m(antenna_m) / kSpeedOfLightMps;

@@ -70,7 +70,8 @@ TEST(Fix, JoinsGpsGalileoBeidouAndQzss) {
   for (const Channel& channel : heard.scenario.channels) {
     for (const Signal* signal : channel.signals) {
       for (const SatelliteId satellite : stage.sky->satellites()) {
-        if (!signal->is_sent_by(satellite) || !heard.reception(*signal, satellite, 0).visible) continue;
+        if (!signal->is_usually_sent_by(satellite) || !heard.reception(*signal, satellite, 0).visible)
+          continue;
         const auto seen = std::ranges::find(last.measurements, satellite, &receiver::Measurement::satellite);
         EXPECT_TRUE(seen != last.measurements.end() && seen->used) << to_string(satellite);
         ++used[satellite.system];
@@ -79,7 +80,8 @@ TEST(Fix, JoinsGpsGalileoBeidouAndQzss) {
   }
   EXPECT_EQ(used.size(), 4U);
   for (auto [ephemeris, time] : heard.summary->broadcasts.decoded()) {
-    const Ephemeris sent = stage.sky->constellation().broadcast(ephemeris.satellite, time).ephemeris;
+    Ephemeris sent = stage.sky->constellation().broadcast(ephemeris.satellite, time).ephemeris;
+    if (auto* beidou = std::get_if<BeidouTerms>(&sent.terms)) beidou->known_delays_s = {};  // only in B-CNAV
     if (ephemeris.satellite.system != System::kGps)
       ephemeris.fit_interval_h = sent.fit_interval_h;  // not sent
     EXPECT_TRUE(ephemeris == sent) << to_string(ephemeris.satellite);

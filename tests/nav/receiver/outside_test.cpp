@@ -42,6 +42,38 @@ TEST_F(Outside, RealSkyOnTwoBands) {
   for (const auto& [name, doppler_hz] : l2_hz) EXPECT_NEAR(doppler_hz, l1_hz[name] * 120 / 154, 5) << name;
 }
 
+TEST_F(Outside, RealE6) {
+  const auto file = data_path("if/L6_20211125_004000_12MHz_IQ.bin");
+  SKIP_WITHOUT_FILE(file);
+  const auto found =
+      dopplers_hz(file, "--format ci8 --sample-rate 12e6 --invert-spectrum --signals galileo_e6");
+  for (const char* name : {"E03", "E05", "E07", "E08", "E13", "E15", "E25"})
+    EXPECT_TRUE(found.contains(name)) << name;
+}
+
+TEST_F(Outside, RealE5OnBothSidebands) {
+  const auto file = data_path("if/ifen/SX3_AltBOC_DualRF.smfx");
+  SKIP_WITHOUT_FILE(file);
+  std::map<std::string, std::map<std::string, double>> found;
+  for (const std::string signal : {"galileo_e5a", "galileo_e5b", "galileo_e5"})
+    found[signal] = dopplers_hz(file, ("--satellites E11,E12,E19,E30,E36 --signals " + signal).c_str());
+  for (const auto& [signal, by_satellite] : found) EXPECT_EQ(by_satellite.size(), 4U) << signal;
+  for (const auto& [name, doppler_hz] : found["galileo_e5"])
+    EXPECT_NEAR(doppler_hz, (found["galileo_e5a"][name] + found["galileo_e5b"][name]) / 2, 10) << name;
+}
+
+TEST_F(Outside, RealL1cAndB1c) {
+  const auto file = data_path("if/L1_20211202_084700_4MHz_IQ.bin");
+  SKIP_WITHOUT_FILE(file);
+  const auto found = dopplers_hz(file,
+                                 "--format ci8 --sample-rate 4e6 --invert-spectrum --signals "
+                                 "gps_l1c,qzss_l1c,beidou_b1c --satellites G18,G23,J02,J03,C20,C21,C30,C45");
+  const std::map<std::string, double> pocket_sdr_hz = {{"G18", 2728}, {"J02", -4},  {"J03", 493},
+                                                       {"C21", -210}, {"C30", 600}, {"C45", 2016}};
+  ASSERT_EQ(found.size(), pocket_sdr_hz.size());
+  for (const auto& [name, doppler_hz] : pocket_sdr_hz) EXPECT_NEAR(found.at(name), doppler_hz, 10) << name;
+}
+
 TEST_F(Outside, FixesOnGpsSdrSim) {
   const char* program = std::getenv("NAVFORGE_GPS_SDR_SIM");
   if (program == nullptr) GTEST_SKIP() << "set NAVFORGE_GPS_SDR_SIM to gps-sdr-sim, beside its brdc0010.22n";

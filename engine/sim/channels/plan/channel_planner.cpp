@@ -24,7 +24,7 @@ ChannelPlanner::ChannelPlanner(const Stage& stage, const Channel& channel, Wavef
       std::make_shared<KnotViewpoints>(*stage.trajectory, channel.antenna.mount.position_body_m);
   for (const gnss::Signal* signal : channel.signals) {
     for (const gnss::SatelliteId satellite : stage.sky->satellites()) {
-      if (!signal->is_sent_by(satellite)) continue;
+      if (!stage.sky->sends(*signal, satellite)) continue;
       links_.push_back(
           {signal, satellite, signal->carrier_hz(*stage.sky, satellite),
            RangeTrack(stage, *signal, satellite, viewpoints),
@@ -125,11 +125,12 @@ void ChannelPlanner::find_visible(const AntennaInstant& at) {
     visible_.push_back(&link);
     link.in_last_plan = true;
     link.open_sky_amplitude = gain_.amplitude(*open_sky_dbhz);
-    for (const gnss::Component& component : link.signal->components.subspan(link.components.size())) {
-      if (!link.components.empty() && link.components[0].has_both_components()) break;
-      link.components.emplace_back(stage_, *link.signal, component, link.satellite,
-                                   bank_.code(channel_, *link.signal, component, link.satellite.prn));
+    if (link.components.empty()) {
+      for (auto& code : bank_.codes(channel_, *link.signal, link.satellite.prn))
+        link.components.emplace_back(stage_, *link.signal, link.satellite, std::move(code));
     }
+    for (ComponentPlanner& component : link.components)
+      component.update_lag(stage_.start + at.knot * AntennaInstant::kKnotNs);
   }
 }
 
@@ -176,11 +177,23 @@ double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernel
 // The sample at time t is  code(t - pseudorange / c) exp(j 2 pi (f_IF t - carrier range / wavelength)).
 double ChannelPlanner::add_ray(Link& link, const SampleSegment& segment, const SegmentRanges& ranges,
                                double amplitude, kernels::Plan& out) {
-  kernels::CarrierMotion carrier = segment.carrier(channel_, link.carrier_hz, ranges);
-  carrier.amplitude = amplitude;
   const SegmentDelay delay(ranges, segment.blocks);
-  for (ComponentPlanner& component : link.components) component.add(segment, delay, carrier, out);
-  return carrier.amplitude;
+  std::optional<double> offset_hz;
+  kernels::CarrierMotion carrier{};
+  for (ComponentPlanner& component : link.components) {
+    if (component.code()->component->offset_hz != offset_hz) {
+      // A subcarrier has the delay of the code.
+      offset_hz = component.code()->component->offset_hz;
+      const double hz = link.carrier_hz + *offset_hz;
+      SegmentRanges shifted = ranges;
+      for (RangeTrack::Ranges& range : shifted)
+        range.carrier_m += *offset_hz / hz * (range.code_m - range.carrier_m);
+      carrier = segment.carrier(channel_, hz, shifted);
+      carrier.amplitude = amplitude;
+    }
+    component.add(segment, delay, carrier, out);
+  }
+  return amplitude;
 }
 
 }  // namespace navforge::sim

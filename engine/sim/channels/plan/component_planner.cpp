@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "navforge/engine/gnss/sky/sky.hpp"
+
 namespace navforge::sim {
 
 SymbolReader::SymbolReader(const gnss::Sky& sky, const gnss::Component& component,
@@ -49,10 +51,31 @@ SymbolReader::Wide SymbolReader::read_bits(int64_t first, int count) {
   return bits;
 }
 
-void ComponentPlanner::add(const SampleSegment& segment, const SegmentDelay& delay,
+// A subcarrier starts with each code period, and the planner counts its phase from the run's start.
+ComponentPlanner::ComponentPlanner(const Stage& stage, const gnss::Signal& signal,
+                                   gnss::SatelliteId satellite, std::shared_ptr<const FilteredCode> code)
+    : sky_(stage.sky.get()),
+      satellite_(satellite),
+      start_(stage.start),
+      component_(code->component),
+      code_(std::move(code)),
+      symbols_(*stage.sky, *component_, satellite),
+      phase_cycles_(component_->phase_deg / 360 +
+                    component_->offset_hz *
+                        seconds_from_ns((start_ - symbols_.epoch()) % component_->code_period_ns)),
+      periods_per_s_(1 / seconds_from_ns(component_->code_period_ns)) {
+  if (code_->is_joint) second_symbols_.emplace(*stage.sky, signal.components[1], satellite);
+}
+
+void ComponentPlanner::update_lag(GpsTime time) {
+  if (component_->lag_s != nullptr) lag_s_ = sky_->flight(satellite_, time).mixed(component_->lag_s);
+}
+
+void ComponentPlanner::add(const SampleSegment& segment, SegmentDelay delay,
                            const kernels::CarrierMotion& carrier, kernels::Plan& out) {
   kernels::CarrierMotion part = carrier;
-  part.amplitude *= amplitude_share_;
+  part.amplitude *= code_->amplitude_share;
+  delay.value_s += lag_s_;
   part.phase_cycles += phase_cycles_;
   // Whole code periods since the epoch stay integers.
   const SampleSegment::Periods& arrival =

@@ -38,23 +38,15 @@ class SymbolReader {
 /// The emitters of one component of one satellite's signal, or of both where they share a table.
 class ComponentPlanner {
  public:
-  ComponentPlanner(const Stage& stage, const gnss::Signal& signal, const gnss::Component& component,
-                   gnss::SatelliteId satellite, std::shared_ptr<const FilteredCode> code)
-      : start_(stage.start),
-        component_(&component),
-        code_(std::move(code)),
-        symbols_(*stage.sky, component, satellite),
-        amplitude_share_(code_->is_joint ? 1 : std::sqrt(component.power_share)),
-        phase_cycles_(component.phase_deg / 360),
-        periods_per_s_(1 / seconds_from_ns(component.code_period_ns)) {
-    if (code_->is_joint) second_symbols_.emplace(*stage.sky, signal.components[1], satellite);
-  }
+  ComponentPlanner(const Stage& stage, const gnss::Signal& signal, gnss::SatelliteId satellite,
+                   std::shared_ptr<const FilteredCode> code);
 
   const std::shared_ptr<const FilteredCode>& code() const { return code_; }
-  bool has_both_components() const { return second_symbols_.has_value(); }
+  /// Takes the component's lag from the satellite's ephemeris at `time`.
+  void update_lag(GpsTime time);
 
-  /// `carrier` is that of the whole signal.
-  void add(const SampleSegment& segment, const SegmentDelay& delay, const kernels::CarrierMotion& carrier,
+  /// `carrier` has the amplitude of the whole signal, and any subcarrier of the component.
+  void add(const SampleSegment& segment, SegmentDelay delay, const kernels::CarrierMotion& carrier,
            kernels::Plan& out);
 
  private:
@@ -64,12 +56,14 @@ class ComponentPlanner {
   /// The states of `count` chips with their symbols, which stay valid until the next call.
   const uint8_t* modulated(int64_t first_chip, int64_t count);
 
+  const gnss::Sky* sky_;
+  gnss::SatelliteId satellite_;
   GpsTime start_;
   const gnss::Component* component_;
   std::shared_ptr<const FilteredCode> code_;
   SymbolReader symbols_;
-  double amplitude_share_;
   double phase_cycles_;
+  double lag_s_ = 0;
   double periods_per_s_;
   std::optional<SymbolReader> second_symbols_;
   gnss::Bits modulated_;  // scratch

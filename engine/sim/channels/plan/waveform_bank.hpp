@@ -16,7 +16,9 @@ namespace navforge::sim {
 
 /// One satellite's code for one component, and the table that filters it.
 struct FilteredCode {
-  gnss::Bits chips;  // or states, if it is joint
+  const gnss::Component* component = nullptr;
+  double amplitude_share = 1;  // of the filtered signal's
+  gnss::Bits chips;            // or states, if it is joint
   /// Whether it holds the signal's second component too.
   bool is_joint = false;
   // It has one of these.
@@ -29,8 +31,9 @@ struct FilteredCode {
 /// built when its satellite rises, and freed when the last planner lets go of it.
 class WaveformBank {
  public:
-  std::shared_ptr<const FilteredCode> code(const Channel& channel, const gnss::Signal& signal,
-                                           const gnss::Component& component, int prn);
+  /// For each emitter of the signal. A component of which the filter passes next to nothing has none.
+  std::vector<std::shared_ptr<const FilteredCode>> codes(const Channel& channel, const gnss::Signal& signal,
+                                                         int prn);
 
   /// Adds up the memory of tables without building them. Each is counted once, as the bank shares it.
   class Tally {
@@ -68,12 +71,22 @@ class WaveformBank {
     std::optional<kernels::GroupTable> groups;
   };
 
-  Band& band_of(const Channel& channel, const gnss::Signal& signal, const gnss::Component& component);
-  /// Whether both components can be one emitter, and either is too long for a Waveform.
-  bool should_join(const Channel& channel, const gnss::Signal& signal);
-  kernels::ChipAlphabet joint_alphabet(const Channel& channel, const gnss::Signal& signal);
+  /// What becomes one emitter: a component, or two that share a table.
+  struct Part {
+    const gnss::Component* component;
+    Band* band;
+    double samples_per_chip;
+    double power_share;  // of the filtered signal's
+    std::optional<kernels::ChipAlphabet> joint_alphabet;
+
+    bool takes_waveform() const;
+  };
+
+  std::vector<Part> parts_of(const Channel& channel, const gnss::Signal& signal);
+  static void build(const Part& part, const gnss::Signal& signal, int prn, FilteredCode& code);
 
   std::mutex mutex_;
+  // By component, samples in a chip, cutoff and room.
   std::map<std::tuple<const gnss::Component*, double, double, double>, Band> bands_;
   std::map<double, kernels::GroupTable> noises_;
 };

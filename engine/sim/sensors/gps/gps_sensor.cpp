@@ -36,7 +36,7 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
     const double correlation_samples = config_.range_bias_correlation_s * clock_.rate_hz();
     for (const gnss::SatelliteId satellite : receiver_.sky->satellites()) {
       const auto signal = std::ranges::find_if(
-          receiver_.signals, [&](const gnss::Signal* row) { return row->is_sent_by(satellite); });
+          receiver_.signals, [&](const gnss::Signal* row) { return receiver_.sky->sends(*row, satellite); });
       if (signal == receiver_.signals.end()) continue;
       const auto stream = [&](const char* term) {
         return kernels::named_stream(receiver_.seed, "gps/" + to_string(satellite) + "/" + term);

@@ -15,26 +15,13 @@ constexpr size_t kLongestBody = 82 - std::string_view("$*hh\r\n").size();
 constexpr std::array<int64_t, 10> kTenToThe = {1,       10,        100,        1000,        10'000,
                                                100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
 
-struct SystemNames {
-  gnss::System system;
-  std::string_view talker;
-  int system_id;
-  int number_offset;
-  std::string_view bands;       // RINEX's digits
-  std::string_view signal_ids;  // for those bands
-};
+const gnss::NmeaNames& nmea_names_of(gnss::System system) { return gnss::facts_of(system).nmea; }
 
-constexpr std::array<SystemNames, 5> kSystemNames = {{{gnss::System::kGps, "GP", 1, 0, "125", "168"},
-                                                      {gnss::System::kGlonass, "GL", 2, 64, "12", "13"},
-                                                      {gnss::System::kGalileo, "GA", 3, 0, "157", "712"},
-                                                      {gnss::System::kBeidou, "GB", 4, 0, "276", "1B8"},
-                                                      {gnss::System::kQzss, "GQ", 5, 0, "1", "1"}}};
-
-const SystemNames& nmea_names_of(gnss::System system) {
-  return *std::ranges::find(kSystemNames, system, &SystemNames::system);
-}
+// The numbers of SBAS end at 64, where GLONASS's start. The satellites beyond keep their PRNs.
 int number_of(gnss::SatelliteId satellite) {
-  return satellite.prn + nmea_names_of(satellite.system).number_offset;
+  const int number = satellite.prn + nmea_names_of(satellite.system).number_offset;
+  return satellite.system == gnss::System::kSbas && number > 64 ? satellite.prn + gnss::kSbasPrnOffset
+                                                                : number;
 }
 
 void append_sentence(std::string& text, std::string_view body) {
@@ -152,11 +139,12 @@ NmeaWriter::NmeaWriter(const LeapTable& leaps, GpsTime start, double rate_hz,
       start_(start),
       time_decimals_(time_decimals(start, rate_hz)),
       geoid_separation_m_(geoid_separation_m) {
-  for (const SystemNames& names : kSystemNames) {
-    const auto first = std::ranges::find(signals, names.system, &gnss::Signal::system);
-    if (first == signals.end()) continue;
-    talker_ = signals_.empty() ? names.talker : "GN";
-    signals_.push_back(*first);
+  for (const gnss::Signal* signal : signals) {
+    const int id = nmea_names_of(signal->system).system_id;
+    // SBAS has GPS's ID, and is listed with it.
+    if (signal_by_id_.emplace(id, signal).first->second->system == gnss::System::kSbas)
+      signal_by_id_[id] = signal;
+    talker_ = signal_by_id_.size() == 1 ? nmea_names_of(signal->system).talker : "GN";
   }
 }
 
@@ -166,16 +154,15 @@ void NmeaWriter::describe(const SkyView& view) {
   view_text_.clear();
   std::string gsv_text;
   const bool with_ids = talker_ != "GP";
-  for (const gnss::Signal* signal : signals_) {
-    const SystemNames& names = nmea_names_of(signal->system);
-    const std::span<const SatelliteInView> own =
-        std::ranges::equal_range(view.satellites(), signal->system, {},
-                                 [](const SatelliteInView& seen) { return seen.satellite.system; });
+  for (const auto& [id, signal] : signal_by_id_) {
+    const gnss::NmeaNames& names = nmea_names_of(signal->system);
+    std::vector<SatelliteInView> own;
+    std::ranges::copy_if(view.satellites(), std::back_inserter(own), [&](const SatelliteInView& seen) {
+      return nmea_names_of(seen.satellite.system).system_id == names.system_id;
+    });
     append_sentence(view_text_, fmt::format("{}GSA,{}{}", talker_, gsa_fields(view, own),
-                                            with_ids ? fmt::format(",{}", names.system_id) : ""));
-    const size_t band = names.bands.find(signal->rinex_code[0]);
-    const char signal_id = band == std::string_view::npos ? '0' : names.signal_ids[band];  // 0 is "all"
-    append_gsv(gsv_text, names.talker, own, with_ids ? fmt::format(",{}", signal_id) : "");
+                                            with_ids ? fmt::format(",{}", id) : ""));
+    append_gsv(gsv_text, names.talker, own, with_ids ? fmt::format(",{}", signal->nmea_id) : "");
   }
   view_text_ += gsv_text;
 }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
 #include "navforge/engine/core/time/leap_table.hpp"
-#include "navforge/engine/gnss/signals/gps/gps_l1ca.hpp"
+#include "navforge/engine/gnss/systems/gps/gps.hpp"
 #include "navforge/engine/sim/sensors/gps/gps_fix_record.hpp"
 
 namespace navforge::sim {
@@ -27,7 +28,7 @@ class NmeaWriter {
   GpsTime start_;
   int time_decimals_;
   std::optional<double> geoid_separation_m_;
-  std::vector<const gnss::Signal*> signals_;  // each system's first
+  std::map<int, const gnss::Signal*> signal_by_id_;  // each system's first
   std::string_view talker_;
 
   // The view changes about once a second, and its sentences are most of the text.

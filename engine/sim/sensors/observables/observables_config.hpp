@@ -23,6 +23,7 @@ struct ObservablesConfig {
   ReceiverConfig receiver;
   std::vector<size_t> antennas;
   std::optional<BaseStationConfig> base;
+  int nav_version = 3;
   bool noise = true;
   double code_noise_m = 0.3;
   double carrier_noise_m = 0.001;

@@ -4,6 +4,7 @@
 
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/engine/core/base/output_file.hpp"
+#include "navforge/engine/gnss/orbits/system_model.hpp"
 #include "navforge/engine/gnss/signals/observation.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
 #include "navforge/engine/io/rinex/rinex_nav_writer.hpp"
@@ -27,7 +28,7 @@ class ObservablesSource final : public streams::SourceOf<gnss::Observation> {
       : receiver_(std::move(receiver)), config_(std::move(config)), clock_(receiver_.rate_hz) {
     for (const gnss::SatelliteId satellite : receiver_.sky->satellites()) {
       for (const gnss::Signal* signal : receiver_.signals) {
-        if (signal->is_sent_by(satellite)) links_.push_back(make_link(satellite, signal, backend));
+        if (receiver_.sky->sends(*signal, satellite)) links_.push_back(make_link(satellite, signal, backend));
       }
     }
   }
@@ -225,13 +226,19 @@ void add_sensor(const ObservablesConfig& config, SensorSetup& setup) {
   for (const size_t antenna : config.antennas)
     setup.sensors.push_back(
         observer(config.receiver.at(stage.antennas[antenna], stage), errors, RinexMarker::kVehicle));
-  // A record of about 630 bytes for each satellite, and another every two hours.
-  const double nav_bytes = 630 * static_cast<double>(stage.sky->satellites().size());
+  // Records of about 650 bytes, of which RINEX 4 has up to four for each issue.
+  double nav_bytes = 0;
+  double nav_bytes_per_s = 0;
+  for (const gnss::SatelliteId satellite : stage.sky->satellites()) {
+    const double bytes = config.nav_version == 4 ? 2000 : 650;
+    nav_bytes += bytes;
+    nav_bytes_per_s += bytes / static_cast<double>(gnss::constants_of(satellite.system).schedule.period_s);
+  }
   setup.sensors[first].files.push_back(
-      {"sky.nav", nav_bytes / 7200,
-       [stage](const SinkTarget& target) {
-         write_file(target.path,
-                    io::rinex_nav_text(*stage.sky, stage.start + target.from_ns, stage.start + target.to_ns));
+      {"sky.nav", nav_bytes_per_s,
+       [stage, version = config.nav_version](const SinkTarget& target) {
+         write_file(target.path, io::rinex_nav_text(*stage.sky, stage.start + target.from_ns,
+                                                    stage.start + target.to_ns, version));
          return nullptr;
        },
        nav_bytes});

@@ -40,7 +40,7 @@ SatelliteTruthSource::SatelliteTruthSource(std::shared_ptr<const Trajectory> tra
     const Site site = {trajectory_, sky_, surroundings, start_, antenna.mount, antenna.pattern};
     for (const gnss::Signal* signal : channels_[channel].signals) {
       for (const gnss::SatelliteId satellite : sky_->satellites()) {
-        if (!signal->is_sent_by(satellite)) continue;
+        if (!sky_->sends(*signal, satellite)) continue;
         links_.push_back(
             {channel, signal, satellite,
              site.needs_rays() ? std::make_unique<RayTrack>(site, *signal, satellite) : nullptr});

@@ -123,7 +123,7 @@ TEST(OrbitAccuracy, CodeWithin5CmAndCarrierWithinHalfAMillimetre) {
     std::map<double, SatelliteId> by_doppler;
     for (const SatelliteId satellite : stage.sky->satellites()) {
       const GpsTime time = stage.start + kNsPerSecond;
-      if (signal.is_sent_by(satellite) &&
+      if (signal.is_usually_sent_by(satellite) &&
           receive(*stage.sky, signal, satellite, time, body.position_ecef_m).visible)
         by_doppler[std::abs(doppler_hz(*stage.sky, signal, satellite, time,
                                        {body.position_ecef_m, body.velocity_ecef_mps}))] = satellite;

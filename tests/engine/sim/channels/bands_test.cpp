@@ -9,6 +9,7 @@
 #include "navforge/engine/gnss/signals/range_model.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
+#include "navforge/tests/support/files.hpp"
 
 namespace navforge::testing {
 namespace {
@@ -34,7 +35,7 @@ std::vector<SatelliteId> senders_in_view(const Signal& signal) {
   const Stage stage = band_scenario(clean_channel(signal)).stage;
   std::vector<SatelliteId> found;
   for (const SatelliteId satellite : stage.sky->satellites()) {
-    if (signal.is_sent_by(satellite) &&
+    if (signal.is_usually_sent_by(satellite) &&
         receive(*stage.sky, signal, satellite, stage.start, stage.trajectory->state_at(0).position_ecef_m)
                 .elevation_deg > 10)
       found.push_back(satellite);
@@ -117,6 +118,32 @@ TEST(Bands, EveryBackendAndSliceGivesTheSameBytes) {
   }
 }
 
+TEST(Bands, TheDefaultRateIsTheLowestThatHoldsTheMainLobes) {
+  const auto band_of = [](const std::string& keys) {
+    const Channel channel = band_scenario("{" + keys + "}").channels[0];
+    return std::pair(channel.sample_rate_hz, channel.lo_hz);
+  };
+  // With their filters' transitions, B1I starts at 1558.5405 MHz and G1 ends at 1606.01375.
+  EXPECT_EQ(band_of(R"("signals": ["gps_l1ca", "beidou_b1i", "glonass_g1"])"),
+            std::pair(48e6, 1'582'277'125.0));
+  EXPECT_EQ(band_of(R"("signals": ["gps_l1ca", "beidou_b1i", "glonass_g1"], "lo_hz": 1575.42e6)"),
+            std::pair(62e6, 1575.42e6));
+  EXPECT_EQ(band_of(R"("signals": ["gps_l1ca", "beidou_b1i"], "sample_rate_hz": 40e6)"),
+            std::pair(40e6, 1575.42e6));
+  EXPECT_EQ(band_of(R"("signals": ["gps_l5", "galileo_e5"])"), std::pair(57e6, 1191.795e6));
+}
+
+TEST(Bands, AnUnknownSignalGetsNoSuggestionFromAnotherBand) {
+  const auto error_of = [](const char* name) {
+    return input_error_of([&] { band_scenario(fmt::format(R"({{"signals": ["{}"]}})", name)); });
+  };
+  EXPECT_THAT(error_of("gps_l1_ca"), ::testing::HasSubstr(R"(did you mean "gps_l1ca")"));
+  for (const char* name : {"glonass_g3", "navic_s", "qzss_l6", "navic_l1"})
+    EXPECT_THAT(error_of(name), ::testing::Not(::testing::HasSubstr("did you mean")));
+  EXPECT_THAT(error_of(R"(galileo_e5", "galileo_e5b)"),
+              ::testing::HasSubstr("galileo_e5b beside galileo_e5"));
+}
+
 TEST(Bands, TheOscillatorAndRateThatAnErrorSuggestsDoFit) {
   std::mt19937 random(3);
   int suggestions = 0;
@@ -130,7 +157,8 @@ TEST(Bands, TheOscillatorAndRateThatAnErrorSuggestsDoFit) {
       band_scenario(channel);
     } catch (const InputError& error) {
       const std::string message = error.what();
-      if (message.ends_with("give each band its own channel")) continue;
+      if (message.ends_with("give each band its own channel") || message.ends_with("which holds it"))
+        continue;
       std::smatch found;
       ASSERT_TRUE(
           std::regex_search(message, found, std::regex(R"((?:": (\d+) with "lo_hz":)? ([\d.]+) would)")))

@@ -33,7 +33,7 @@ class Replica {
  public:
   Replica(const Sky& sky, const Signal& signal, const Component& component, SatelliteId satellite,
           GpsTime from, int64_t span_ns)
-      : chip_rate_hz_(component.chip_rate_hz()) {
+      : chip_rate_hz_(component.chip_rate_hz()), offset_hz_(component.offset_hz) {
     const Bits code = component.code(satellite.prn);
     const Bits secondary =
         component.secondary_code != nullptr ? component.secondary_code(satellite.prn) : Bits();
@@ -49,20 +49,26 @@ class Replica {
         if (!frame.contains(time)) frame = component.message(sky, satellite, time);
         bit ^= frame.symbol_at(time);
       }
-      for (const uint8_t chip : code) levels_.push_back(chip == bit ? 1 : -1);
+      for (const uint8_t chip : code) levels_.push_back(chip == kSilentChip ? 0 : chip == bit ? 1 : -1);
     }
 
     const double edge_chips = 0.7 * chip_rate_hz_ / signal.edge_rate_hz;
-    const auto parts = static_cast<double>(component.chip_shape.size());
-    double energy = 0;
-    for (int i = 0; i <= (2 * kReach + 1) * kPoints; ++i) {
-      double x_chips = static_cast<double>(i) / kPoints - kReach;
-      double& value = pulse_.emplace_back();
-      for (const float level : component.chip_shape) {
+    const auto smoothed = [&](std::span<const float> shape, double x_chips) {
+      const auto parts = static_cast<double>(shape.size());
+      double value = 0;
+      for (const float level : shape) {
         value += level * (std::erf(x_chips / edge_chips) - std::erf((x_chips - 1 / parts) / edge_chips));
         x_chips -= 1 / parts;
       }
-      energy += value * value / kPoints;
+      return value;
+    };
+    // The smoothing leaves little of BOC(6, 1), which keeps the scale of the BOC(1, 1) beside it.
+    const bool is_fast = std::ranges::equal(component.chip_shape, kBoc61Chip);
+    double energy = 0;
+    for (int i = 0; i <= (2 * kReach + 1) * kPoints; ++i) {
+      const double x_chips = static_cast<double>(i) / kPoints - kReach;
+      pulse_.push_back(smoothed(component.chip_shape, x_chips));
+      energy += std::pow(is_fast ? smoothed(kBoc11Chip, x_chips) : pulse_.back(), 2) / kPoints;
     }
     weight_ = std::polar(std::sqrt(component.power_share / energy), component.phase_deg * kRadPerDeg);
   }
@@ -77,13 +83,17 @@ class Replica {
       const double* pair = &pulse_[k * kPoints + before];
       sum += levels_[chip + kReach - k] * (pair[0] + (point - before) * (pair[1] - pair[0]));
     }
-    return sum * weight_;
+    return offset_hz_ == 0
+               ? sum * weight_
+               : weight_ * sum *
+                     std::polar(1.0, 2 * std::numbers::pi * offset_hz_ * (lead_s_ + since_from_s));
   }
 
  private:
   static constexpr int kReach = 2;
   static constexpr int kPoints = 512;
   double chip_rate_hz_;
+  double offset_hz_;
   double lead_s_;
   std::complex<double> weight_;
   std::vector<int8_t> levels_;
@@ -108,7 +118,7 @@ RangeErrors correlate(const Stage& stage, const Channel& channel, SatelliteId sa
   constexpr int64_t kMs = 1'000'000;
   constexpr double kTwoPi = 2 * std::numbers::pi;
   const Signal& signal = *channel.signals[0];
-  const double edge_s = 1 / signal.edge_rate_hz;
+  const double edge_s = 1 / std::max(signal.edge_rate_hz, 2 * signal.sideband_hz);
   const double probe_s = 0.01 * edge_s;
   const double carrier_hz = signal.carrier_hz(*stage.sky, satellite);
   const double if_hz = carrier_hz - channel.lo_hz;
@@ -127,9 +137,12 @@ RangeErrors correlate(const Stage& stage, const Channel& channel, SatelliteId sa
   }
   constexpr int64_t kFlightNs = 160 * kMs;
   std::vector<Replica> replicas;
-  for (const Component& component : signal.components)
+  for (const Component& component : signal.components) {
+    // Only what lies in the main lobes, as faster subcarriers would alias.
+    if (std::abs(component.offset_hz) > signal.sideband_hz) continue;
     replicas.emplace_back(*stage.sky, signal, component, satellite, stage.start + from_ns - kFlightNs,
                           kFlightNs + span_ms * kMs);
+  }
   const auto replica_at = [&](double sent_s) {
     std::complex<double> sum;
     for (const Replica& replica : replicas) sum += replica.at(sent_s);

@@ -1,5 +1,5 @@
-#include "navforge/engine/gnss/signals/gps/gps_l1ca.hpp"
 #include "navforge/engine/gnss/signals/range_model.hpp"
+#include "navforge/engine/gnss/systems/gps/gps.hpp"
 #include "navforge/engine/io/rinex/rinex_nav_writer.hpp"
 #include "sky_fixtures.hpp"
 
@@ -119,7 +119,7 @@ TEST_F(ReadSky, WhatIsWrittenReadsBackAsTheSameSky) {
           .sky;
   const GpsTime from =
       gps_time("2016-12-31T23:00:20");  // in a handover, before a week's end and a leap second
-  folder_.write("sky.nav", rinex_nav_text(*nominal, from, from + 7200 * kNsPerSecond));
+  folder_.write("sky.nav", rinex_nav_text(*nominal, from, from + 7200 * kNsPerSecond, 4));
   const auto copy = load_sky_for(signal_table(), R"("ephemeris": "sky.nav")", folder_.path(), from, 7200).sky;
   EXPECT_EQ(copy->klobuchar(), nominal->klobuchar());
   EXPECT_EQ(copy->utc_offset(from), nominal->utc_offset(from));
@@ -127,11 +127,14 @@ TEST_F(ReadSky, WhatIsWrittenReadsBackAsTheSameSky) {
   for (const SatelliteId satellite : nominal->satellites()) {
     for (int second = 0; second <= 7200; second += 100) {
       const GpsTime time = from + second * kNsPerSecond;
-      ASSERT_EQ(copy->flight(satellite, time).broadcast.ephemeris,
-                nominal->flight(satellite, time).broadcast.ephemeris)
+      Ephemeris read_back = copy->flight(satellite, time).broadcast.ephemeris;
+      if (auto* gps = std::get_if<GpsTerms>(&read_back.terms))
+        gps->known_delays_s = {};  // CNAV has spelled them out
+      ASSERT_EQ(read_back, nominal->flight(satellite, time).broadcast.ephemeris)
           << to_string(satellite) << " " << second;
       for (const Signal& signal : signal_table()) {
-        if (!signal.is_sent_by(satellite)) continue;
+        ASSERT_EQ(copy->sends(signal, satellite), nominal->sends(signal, satellite));
+        if (!signal.is_usually_sent_by(satellite)) continue;
         const Reception expected = receive(*nominal, signal, satellite, time, antenna_m);
         const Reception got = receive(*copy, signal, satellite, time, antenna_m);
         ASSERT_EQ(got.pseudorange_m(antenna_m), expected.pseudorange_m(antenna_m))
@@ -152,8 +155,8 @@ TEST_F(ReadSky, HoldsTheSystemsOfItsSignalsAndItsList) {
     return text;
   };
   EXPECT_EQ(described(R"("channels": [{"signals": "galileo_e5a"}], "gps": {"signals": "qzss_l1ca"})"),
-            ";E01 to E27;;;J02 to J04, J07;");
-  EXPECT_EQ(described(R"("observables": {}, "sky": {"satellites": "R03"})"), "G01 to G31;;;R01 to R24;;");
+            ";E01 to E27;;;J02 to J04, J07;;;");
+  EXPECT_EQ(described(R"("observables": {}, "sky": {"satellites": "R03"})"), "G01 to G31;;;R01 to R24;;;;");
   EXPECT_THAT(
       input_error_of([&] { load_sky_for(signal_table(), R"("ephemeris": "a.nav")", folder_.path()); }),
       HasSubstr("a.nav holds no BeiDou ephemerides"));

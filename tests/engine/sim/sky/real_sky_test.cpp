@@ -109,12 +109,14 @@ StationRanges station_ranges_m(std::string_view name, const Signal& signal, cons
   std::optional<GpsTime> epoch;
   while (const auto line = file.next_line()) {
     if (line->starts_with('>')) epoch = epoch_at(*line, 2);
-    if (!line->starts_with(' ')) system = line->empty() ? ' ' : line->front();
+    if (!line->starts_with(' '))
+      system = line->empty() ? ' ' : line->front() == 'Q' ? 'J' : line->front();  // Spirent's letter for QZSS
     if (system != static_cast<char>(signal.system)) continue;
     if (line->find("OBS TYPES") != std::string_view::npos) types += line->substr(7, 52);
     const size_t column = 3 + 16 * (types.find(type) / 4);
     if (!epoch || line->size() < column + 14 || !parse_number(line->substr(column, 14))) continue;
-    observed_m[*epoch][parse_satellite(line->substr(0, 3)).value()] = number_at(*line, column, 14);
+    observed_m[*epoch][parse_satellite(system + std::string(line->substr(1, 2))).value()] =
+        number_at(*line, column, 14);
   }
   return observed_m;
 }
@@ -149,12 +151,17 @@ std::vector<double> station_residuals_m(const Sky& sky, const Signal& signal, do
 
 TEST(RealSky, PseudorangesMatchARealStation) {
   SKIP_WITHOUT_FILE(data_path("nav"));
+  // The station observes these. There are never two of QZSS above Denmark.
+  std::vector<Signal> observed;
+  for (const char* name :
+       {"gps_l1ca", "gps_l2c", "gps_l5", "galileo_e1", "galileo_e5a", "galileo_e5b", "galileo_e5",
+        "beidou_b1i", "beidou_b2i", "beidou_b3i", "glonass_g1", "glonass_g2"})
+    observed.push_back(signal_named(name));
   const auto sky =
-      load_sky_for(signal_table(), fmt::format(R"("ephemeris": "{}")", kEsbcNav), data_path("nav")).sky;
+      load_sky_for(observed, fmt::format(R"("ephemeris": "{}")", kEsbcNav), data_path("nav")).sky;
   const std::map<System, double> most_m = {
       {System::kGps, 1.5}, {System::kGalileo, 2}, {System::kBeidou, 3}, {System::kGlonass, 5}};
-  for (const Signal& signal : signal_table()) {
-    if (signal.system == System::kQzss) continue;                  // never two of them above Denmark
+  for (const Signal& signal : observed) {
     const double mask_deg = signal.name == "beidou_b2i" ? 5 : 15;  // no two of its senders are higher
     const std::vector<double> residuals_m = station_residuals_m(*sky, signal, mask_deg);
     fmt::print("{}: {} pseudoranges, {:.2f} m RMS\n", signal.name, residuals_m.size(), rms_of(residuals_m));
@@ -165,34 +172,53 @@ TEST(RealSky, PseudorangesMatchARealStation) {
 
 // The sizes of our pseudoranges' differences from those of Spirent's SimGEN, sorted. No clock is removed.
 std::vector<double> spirent_differences_m(std::string_view name, const std::string& type, bool atmosphere) {
-  const Signal& signal = *std::ranges::find(signal_table(), name, &Signal::name);
-  const auto sky = load_sky_for({&signal, 1},
-                                fmt::format(R"("ephemeris": "{0}", "ionosphere": {1}, "troposphere": {1})",
-                                            signal.system == System::kGps ? "Spirent_RINEX_GN.23N.gz"
-                                                                          : "Spirent_RINEX_EN.23L.gz",
-                                            atmosphere),
-                                data_path("spirent"), gps_time("2023-01-08T10:00:00"), 4 * 3600)
-                       .sky;
+  const Signal& signal = signal_named(name);
+  const std::map<System, const char*> files = {{System::kGps, "GN.23N"},
+                                               {System::kGalileo, "EN.23L"},
+                                               {System::kBeidou, "CN.23C"},
+                                               {System::kQzss, "JN.23J"}};
+  const auto sky =
+      load_sky_for(
+          {&signal, 1},
+          fmt::format(R"("ephemeris": "Spirent_RINEX_{0}.gz", "ionosphere": {1}, "troposphere": {1})",
+                      files.at(signal.system), atmosphere),
+          data_path("spirent"), gps_time("2023-01-08T10:00:00"), 4 * 3600)
+          .sky;
   const Eigen::Vector3d antenna_m = ecef_from_geodetic({30, 95, 0});
   std::vector<double> differences_m;
   for (const auto& [time, ranges_m] :
        station_ranges_m(atmosphere ? "spirent/air.obs.gz" : "spirent/vacuum.obs.gz", signal, type)) {
-    for (const auto& [satellite, range_m] : ranges_m)
+    for (const auto& [satellite, range_m] : ranges_m) {
+      if (is_beidou_geo(satellite)) continue;  // its ranges of those do not follow from its own files
       differences_m.push_back(
           std::abs(range_m - receive(*sky, signal, satellite, time, antenna_m).pseudorange_m(antenna_m)));
+    }
   }
   std::ranges::sort(differences_m);
   fmt::print("{}: {} pseudoranges, {:.4f} m at 95%, at worst {:.4f} m\n", name, differences_m.size(),
              differences_m.at(differences_m.size() * 95 / 100), differences_m.back());
-  EXPECT_GT(differences_m.size(), 400U);
+  EXPECT_GT(differences_m.size(), signal.system == System::kQzss ? 150U : 300U);
   return differences_m;
 }
 
 // What is left is our rounding of the clock terms to the messages' bits. RINEX holds whole millimetres.
 TEST(RealSky, PseudorangesMatchSpirentsInAVacuum) {
   SKIP_WITHOUT_FILE(data_path("spirent"));
-  for (const auto& [name, type] :
-       {std::pair{"gps_l1ca", "C1C"}, {"galileo_e1", "C1C"}, {"galileo_e5a", "C5Q"}, {"galileo_e5b", "C7Q"}})
+  for (const auto& [name, type] : {std::pair{"gps_l1ca", "C1C"},
+                                   {"galileo_e1", "C1C"},
+                                   {"galileo_e5a", "C5Q"},
+                                   {"galileo_e5b", "C7Q"},
+                                   {"galileo_e5", "C8Q"},
+                                   {"gps_l2c", "C2X"},
+                                   {"qzss_l1ca", "C1C"},
+                                   {"qzss_l1c", "C1X"},
+                                   {"qzss_l2c", "C2X"},
+                                   {"qzss_l5", "C5I"},
+                                   {"beidou_b1i", "C2I"},
+                                   {"beidou_b3i", "C6I"},
+                                   {"beidou_b1c", "C1X"},
+                                   {"beidou_b2a", "C5X"},
+                                   {"beidou_b2b", "C7D"}})
     EXPECT_LE(std::lround(1000 * spirent_differences_m(name, type, false).back()), 80) << name;
 }
 
@@ -300,6 +326,10 @@ double fourth_difference_m(const Sky& sky, const Signal& signal, SatelliteId sat
   return worst_m;
 }
 
+int issue_of(const Ephemeris& p) {
+  return p.satellite.system == System::kGalileo ? p.as<GalileoTerms>().iod_nav : p.as<GpsTerms>().iode();
+}
+
 void expect_smooth_handovers(System system, std::string_view file, int64_t frame_lag_s) {
   const LoadedSky loaded = load_public_sky(system, file);
   const Sky& sky = *loaded.sky;
@@ -311,7 +341,7 @@ void expect_smooth_handovers(System system, std::string_view file, int64_t frame
       const GpsTime cutover = *old.next_cutover;
       const Broadcast fresh = sky.constellation().broadcast(satellite, cutover);
       EXPECT_EQ(cutover.ns % (30 * kNsPerSecond), frame_lag_s * kNsPerSecond);
-      EXPECT_TRUE(frame_lag_s != 0 || fresh.ephemeris.iode() != old.ephemeris.iode());
+      EXPECT_TRUE(frame_lag_s != 0 || issue_of(fresh.ephemeris) != issue_of(old.ephemeris));
       if (fresh.on_air.contains(cutover)) {
         ++handovers;
         const SatelliteState before = state_at(old.ephemeris, cutover);

@@ -35,7 +35,7 @@ TEST(Schedule, NominalEphemeridesDescribeOneOrbit) {
       const SatelliteState fresh = state_at(flight.broadcast.ephemeris, hour(time));
       EXPECT_LT((old.ecef_m - fresh.ecef_m).norm(), 0.1);
       EXPECT_NEAR(old.clock_s, fresh.clock_s, 1.1e-9);
-      EXPECT_NE(flight.outgoing->iode(), flight.broadcast.ephemeris.iode());
+      EXPECT_NE(flight.outgoing->as<GpsTerms>().iode(), flight.broadcast.ephemeris.as<GpsTerms>().iode());
     }
   }
 }
@@ -64,9 +64,9 @@ TEST(Schedule, WrongGlonassRecordsAreSkippedWithTheReason) {
   records.reserve(8);
   for (int i = 0; i < 8; ++i)
     records.push_back({sky.flight({System::kGlonass, 1}, hour(0.25 + i / 2.0)).broadcast.ephemeris});
-  records[1].ephemeris.glonass.ecef_m.setZero();
-  records[2].ephemeris.glonass.frequency_channel = 12;
-  records[5].ephemeris.glonass = records[3].ephemeris.glonass;  // stale
+  records[1].ephemeris.as<GlonassTerms>().orbit.ecef_m.setZero();
+  records[2].ephemeris.as<GlonassTerms>().orbit.frequency_channel = 12;
+  records[5].ephemeris.as<GlonassTerms>().orbit = records[3].ephemeris.as<GlonassTerms>().orbit;  // stale
   const ScreenedRecords screened = screen_records(records);
   EXPECT_EQ(screened.ephemerides.size(), 5U);
   using ::testing::HasSubstr;
@@ -103,11 +103,11 @@ TEST(Schedule, ASatelliteIsSilentBetweenDistantRecordsAndThroughAManoeuvre) {
 
 TEST(Schedule, ARepeatedIssueNumberIsChanged) {
   std::vector<NavigationRecord> records = records_at({0, 2, 4});
-  for (NavigationRecord& record : records) record.ephemeris.iodc = 9;
+  for (NavigationRecord& record : records) record.ephemeris.as<GpsTerms>().iodc = 9;
   const RecordedConstellation constellation(screen_records(records).ephemerides);
   const std::span<const Broadcast> turns = constellation.turns(kG01);
-  EXPECT_NE(turns[0].ephemeris.iode(), turns[1].ephemeris.iode());
-  EXPECT_NE(turns[1].ephemeris.iode(), turns[2].ephemeris.iode());
+  EXPECT_NE(turns[0].ephemeris.as<GpsTerms>().iode(), turns[1].ephemeris.as<GpsTerms>().iode());
+  EXPECT_NE(turns[1].ephemeris.as<GpsTerms>().iode(), turns[2].ephemeris.as<GpsTerms>().iode());
 }
 
 }  // namespace

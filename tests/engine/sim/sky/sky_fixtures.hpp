@@ -43,6 +43,10 @@ inline LoadedSky load_sky_for(std::span<const Signal> signals, std::string_view 
   return sim::load_sky(scenario.config, scenario.root, start, duration_s * kNsPerSecond);
 }
 
+inline const Signal& signal_named(std::string_view name) {
+  return *std::ranges::find(signal_table(), name, &Signal::name);
+}
+
 inline const Signal& first_signal_of(System system) {
   return *std::ranges::find(signal_table(), system, &Signal::system);
 }

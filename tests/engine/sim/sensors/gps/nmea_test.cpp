@@ -150,6 +150,12 @@ TEST(Nmea, EachSystemHasItsTalkerAndItsNumbers) {
   EXPECT_THAT(gsa, ElementsAre("$GNGSA1", "$GNGSA2", "$GNGSA3", "$GNGSA4", "$GNGSA5"));
   EXPECT_THAT(gsv, ElementsAre("$GPGSV 31 01 1", "$GLGSV 24 65 1", "$GAGSV 27 01 7", "$GBGSV 44 01 1",
                                "$GQGSV 04 02 1"));
+  gsv.clear();
+  for (const Fields& fields :
+       run_with(R"("gps_l1c", "beidou_b2a", "navic_l5", "sbas_l1")").sentences("GSV")) {
+    if (fields[2] == "1") gsv.push_back(fmt::format("{} {} {}", fields[0], fields[3], fields.back()));
+  }
+  EXPECT_THAT(gsv, ElementsAre("$GPGSV 45 9", "$GBGSV 27 5", "$GIGSV 07 1"));  // the 14 of SBAS go with GPS
   EXPECT_THAT(run_with(R"("beidou_b2i")").sentences("GGA").at(0), ::testing::IsSupersetOf({"$GBGGA", "15"}));
 }
 

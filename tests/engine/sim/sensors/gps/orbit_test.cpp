@@ -1,8 +1,8 @@
 #include <set>
 
 #include "gps_run.hpp"
-#include "navforge/engine/gnss/signals/gps/gps_l1ca.hpp"
 #include "navforge/engine/gnss/signals/range_model.hpp"
+#include "navforge/engine/gnss/systems/gps/gps.hpp"
 
 namespace navforge::testing {
 namespace {

@@ -1,8 +1,10 @@
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <sstream>
 
 #include "../gps/gps_run.hpp"
+#include "navforge/engine/core/base/text_file.hpp"
 #include "navforge/engine/core/time/calendar.hpp"
 
 namespace navforge::testing {
@@ -94,11 +96,26 @@ TEST(Rtklib, SinglePointOnEachNominalSystemAlone) {
   expect_each_system_alone(R"("elevation_mask_deg": 5)");
 }
 
+// The key for a copy of a RINEX 4 file without its modern records, whose inter-signal corrections RTKLIB
+// cannot apply.
+std::string legacy_sky(const std::filesystem::path& nav, const TempFolder& folder) {
+  const std::filesystem::path copy = folder.path() / "legacy.rnx";
+  TextFile file(nav);
+  std::ofstream out(copy);
+  bool is_modern = false;
+  while (const std::optional<std::string_view> line = file.next_line()) {
+    if (line->starts_with('>'))
+      is_modern = line->starts_with("> EPH") && line->find(" CN") != std::string::npos;
+    if (!is_modern) out << *line << '\n';
+  }
+  return fmt::format(R"("ephemeris": "{}")", copy.string());
+}
+
 TEST(Rtklib, SinglePointOnEachRealSystemAlone) {
   SKIP_WITHOUT_PROGRAM("rnx2rtkp", "rtklib");
   const auto nav = data_path("nav/rinex4/BRD400DLR_S_20230710000_01D_MN.rnx.gz");
   SKIP_WITHOUT_FILE(nav);
-  expect_each_system_alone(fmt::format(R"("ephemeris": "{}")", nav.string()));
+  expect_each_system_alone(legacy_sky(nav, TempFolder()));
 }
 
 TEST(Rtklib, SinglePointOnAllSystemsTogether) {
@@ -127,7 +144,7 @@ TEST(Rtklib, TwoFrequenciesUnderARealSky) {
   SKIP_WITHOUT_PROGRAM("rnx2rtkp", "rtklib");
   const auto nav = data_path("nav/rinex4/BRD400DLR_S_20230710000_01D_MN.rnx.gz");
   SKIP_WITHOUT_FILE(nav);
-  expect_two_frequencies(fmt::format(R"("ephemeris": "{}")", nav.string()));
+  expect_two_frequencies(legacy_sky(nav, TempFolder()));
 }
 
 void expect_rtk_fix(const std::string& keys) {
