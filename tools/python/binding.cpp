@@ -138,8 +138,7 @@ void add_error(nb::module_& module, const std::string& name, const char* doc, Py
 template <class Block>
 void add_blocks(nb::module_& module, const char* name) {
   nb::class_<Blocks<Block>>(module, name)
-      .def(
-          "next", [](const Blocks<Block>& blocks) { return blocks(signal_check()); }, kNoGil);
+      .def("next", [](const Blocks<Block>& blocks) { return blocks(signal_check()); }, kNoGil);
 }
 
 void add_values(nb::module_& module) {

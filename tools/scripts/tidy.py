@@ -84,6 +84,11 @@ def read_units(build: Path) -> list[Unit]:
         words = shlex.split(entry["command"].replace(" -isystem ", " -isystem"))
         if sources:
             units.append(Unit(sources, [word for word in words if OPTION.match(word)]))
+    # A build with CUDA leaves out the files that stand in for it. They take the options of their neighbours.
+    for stand_in in ROOT.glob("kernels/*/no_cuda.cpp"):
+        units += [
+            Unit([stand_in], unit.options) for unit in units if unit.sources[0].parent == stand_in.parent
+        ][:1]
     return units
 
 

@@ -83,7 +83,8 @@ std::optional<std::string_view> nearest_word(std::string_view word,
   size_t least = std::max<size_t>(3, lower.size() / 2 + 1);
   for (const std::string_view candidate : candidates) {
     size_t distance = edit_distance(lower, candidate);
-    if (candidate.starts_with(lower + "_")) distance = 1;  // the unit was left off
+    // The unit was left off, or the last letters.
+    if (candidate.starts_with(lower + "_") || (candidate.starts_with(lower) && distance == 2)) distance = 1;
     if (distance < least) {
       least = distance;
       nearest = candidate;

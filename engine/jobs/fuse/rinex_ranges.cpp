@@ -133,11 +133,10 @@ class RinexEpochs {
     observations.push_back(
         {.satellite = {columns.signal->system, line.whole(1, 2, "the satellite's number", 99)},
          .signal = columns.signal,
-         .tracked = pseudorange_m > 0 && pseudorange_m<1e9, .pseudorange_m = pseudorange_m,
-                                                       .doppler_hz = value(columns.doppler, "the Doppler"),
-                                                       .cn0_dbhz = cn0_dbhz> 0
-                        ? cn0_dbhz
-                        : kUsualCn0Dbhz});
+         .tracked = pseudorange_m > 0 && pseudorange_m < 1e9,
+         .pseudorange_m = pseudorange_m,
+         .doppler_hz = value(columns.doppler, "the Doppler"),
+         .cn0_dbhz = cn0_dbhz > 0 ? cn0_dbhz : kUsualCn0Dbhz});
   }
 
   TextFile file_;

@@ -297,9 +297,8 @@ RC_GTEST_PROP(RinexNav, DamageGivesAMessageOrAUsableSky, ()) {
   text.replace(at, *rc::gen::inRange(0, 3),
                *rc::gen::element<std::string>("", " ", "9", "-", "E+99", "\n", "G"));
   ScreenedRecords screened;
-  const std::string error = input_error_of([&] {
-    screened = screen_records(parsed(text, {System::kGps, System::kGlonass}).records);
-  });
+  const std::string error = input_error_of(
+      [&] { screened = screen_records(parsed(text, {System::kGps, System::kGlonass}).records); });
   RC_ASSERT(error.empty() || error.find("test.nav, line ") != std::string::npos);
   for (const Ephemeris& kept : screened.ephemerides) {
     RC_ASSERT(std::abs(state_at(kept, kept.toe).ecef_m.norm() - 26.5e6) < 6e6);

@@ -74,7 +74,7 @@ TEST(Scenario, AnErrorNamesTheKeyTheValueAndWhatIsAllowed) {
       {R"(/channels/0/sample_rate_hz="4e6")", R"(is "4e6")", "must be a number"},
       {"/channels/0/format=ci9", R"(/channels/0/format is "ci9")", "ci8, ci16, cf32, ri8, ri16, rf32"},
       {"/channels/0/antenna=roof", R"(/channels/0/antenna is "roof")", "one of antenna"},
-      {"/channels/0/signals=[\"gps_l1caa\"]", "/channels/0/signals", R"(did you mean "gps_l1ca")"},
+      {"/channels/0/signals=[\"gps_l1\"]", "/channels/0/signals", R"(did you mean "gps_l1ca")"},
       {"/channels/0/name=../up", R"(/channels/0/name is "../up")", "letters, digits"},
       {"/channels/1/name=CH0", R"(/channels/1/name is "CH0")", "must differ"},
       {"/channels/0/lo_hz=1227600000", "/channels/0/lo_hz is 1227600000", "1575420000 would"},

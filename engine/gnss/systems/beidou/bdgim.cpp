@@ -1,6 +1,7 @@
 #include "navforge/engine/gnss/systems/beidou/bdgim.hpp"
 
 #include <Eigen/Cholesky>
+#include <Eigen/Geometry>
 #include <algorithm>
 #include <numbers>
 

@@ -123,10 +123,7 @@ constexpr std::array kBeidouB2aComponents = {
               .code = b2_code<0x1411, 0x1D14, kB2aDataStarts>,
               .power_share = 0.5,
               .phase_deg = -90,
-              .secondary_code =
-                  [](int) {
-                    return Bits{0, 0, 0, 1, 0};
-                  },
+              .secondary_code = [](int) { return Bits{0, 0, 0, 1, 0}; },
               .message = bcnav2_frame,
               .lag_s = bcnav_delay_s<BeidouTerms::kIscB2aData>},
     Component{.name = "beidou_b2ap",

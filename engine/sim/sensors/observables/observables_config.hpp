@@ -23,7 +23,7 @@ struct ObservablesConfig {
   ReceiverConfig receiver;
   std::vector<size_t> antennas;
   std::optional<BaseStationConfig> base;
-  int nav_version = 3;
+  std::optional<int64_t> nav_version;
   bool noise = true;
   double code_noise_m = 0.3;
   double carrier_noise_m = 0.001;

@@ -61,14 +61,11 @@ void read_sensor(const Keys& root, StageConfig& stage, std::vector<ObservablesCo
   c.antennas = read_antenna_choice(*keys, names_of(stage.antennas), stage.antennas.size(),
                                    {"The names of those that get a file.", "all"});
   c.base = read_base_station(*keys, stage.antennas);
-  const bool needs_rinex4 = std::ranges::any_of(stage.signals_in_use, [](const gnss::Signal* signal) {
-    return signal->rinex_message.starts_with("CNV");
-  });
-  c.nav_version =
-      static_cast<int>(keys->integer("nav_version", needs_rinex4 ? 4 : 3, {3, 4},
-                                     {"The RINEX version of `sky.nav`. Only 4 has the modern messages and "
-                                      "their group delays, but many programs read only 3.",
-                                      "4 with L1C, B1C, B2a or B2b, or else 3"}));
+  c.nav_version = keys->optional_integer(
+      "nav_version", {3, 4},
+      {"The RINEX version of `sky.nav`. Only 4 has the modern messages and "
+       "their group delays, but many programs read only 3.",
+       "4 with L1C, B1C, B2a or B2b, and with L2C or L5 from a RINEX 4 file; or else 3"});
   c.noise = keys->flag("noise", true, "`false` gives the values of `satellites.csv`, plus any multipath.");
   keys->number("code_noise_m", &c.code_noise_m, {0, 1000}, "White noise, at 45 dB-Hz.");
   keys->number("carrier_noise_m", &c.carrier_noise_m, {0, 1}, "White noise, at 45 dB-Hz.");

@@ -208,6 +208,22 @@ Sensor observer(const GnssReceiver& receiver, const ObservablesConfig& config, R
       .looks_ahead = true};
 }
 
+// RINEX 3 serves CNAV's signals for as long as their delays follow from TGD.
+int default_nav_version(const SensorSetup& setup) {
+  const Stage& stage = setup.stage;
+  const auto has_corrections = [&](gnss::SatelliteId satellite) {
+    const gnss::Ephemeris p = stage.sky->constellation().broadcast(satellite, stage.start).ephemeris;
+    const auto* terms = std::get_if<gnss::GpsTerms>(&p.terms);
+    return terms != nullptr && terms->known_delays_s[gnss::GpsTerms::kCnavTgd].has_value();
+  };
+  for (const gnss::Signal* signal : setup.config.signals_in_use) {
+    if (signal->rinex_message == "CNAV" ? std::ranges::any_of(stage.sky->satellites(), has_corrections)
+                                        : !signal->rinex_message.empty())
+      return 4;
+  }
+  return 3;
+}
+
 }  // namespace
 
 void add_sensor(const ObservablesConfig& config, SensorSetup& setup) {
@@ -226,17 +242,20 @@ void add_sensor(const ObservablesConfig& config, SensorSetup& setup) {
   for (const size_t antenna : config.antennas)
     setup.sensors.push_back(
         observer(config.receiver.at(stage.antennas[antenna], stage), errors, RinexMarker::kVehicle));
+  const auto version = static_cast<int>(config.nav_version.value_or(default_nav_version(setup)));
+  if (version < default_nav_version(setup))
+    warn("sky.nav is RINEX 3, which cannot hold the group delays that these signals' ranges have");
   // Records of about 650 bytes, of which RINEX 4 has up to four for each issue.
   double nav_bytes = 0;
   double nav_bytes_per_s = 0;
   for (const gnss::SatelliteId satellite : stage.sky->satellites()) {
-    const double bytes = config.nav_version == 4 ? 2000 : 650;
+    const double bytes = version == 4 ? 2000 : 650;
     nav_bytes += bytes;
     nav_bytes_per_s += bytes / static_cast<double>(gnss::constants_of(satellite.system).schedule.period_s);
   }
   setup.sensors[first].files.push_back(
       {"sky.nav", nav_bytes_per_s,
-       [stage, version = config.nav_version](const SinkTarget& target) {
+       [stage, version](const SinkTarget& target) {
          write_file(target.path, io::rinex_nav_text(*stage.sky, stage.start + target.from_ns,
                                                     stage.start + target.to_ns, version));
          return nullptr;

@@ -183,8 +183,7 @@ TEST(Modulation, TheDataLagsThePilotByItsInterSignalCorrection) {
     constexpr double kChipS = 1 / 10.23e6;
     Chips chips(scenario.stage, "beidou_b2a", index, {System::kBeidou, 38});
     const auto found = correlations(scenario, 0.005, [&](double t_s) {
-      return std::array{chips.at(static_cast<int64_t>(t_s / kChipS + 0.5)),
-                        chips.at(static_cast<int64_t>(t_s / kChipS - 0.5))};
+      return std::array{chips.at(std::llround(t_s / kChipS)), chips.at(std::llround(t_s / kChipS) - 1)};
     });
     const double early = std::abs(found[0]), late = std::abs(found[1]);
     EXPECT_NEAR((late - early) / (late + early) * kChipS / 2, lag_s, 0.5e-9);

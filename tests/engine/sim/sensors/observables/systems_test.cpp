@@ -23,6 +23,31 @@ TEST(Systems, TheHeaderNamesEachSystemsTypesAndGlonassChannels) {
               HasSubstr(" C1C    0.000 C1P    0.000 C2C    0.000 C2P    0.000        GLONASS COD/PHS/BIS"));
 }
 
+// The observables of a run, and of a second run whose sky is the first one's sky.nav.
+void expect_sky_nav_to_hold_the_sky(const std::string& sky, const std::string& observables) {
+  const auto keys = [&](const std::string& of_sky) {
+    return fmt::format(
+        R"("duration_s": 1, "start_gps_time": "2023-03-12T00:20:00", "antennas": [{{"name": "a"}}],
+                          "sky": {{{}}}, "observables": {{"noise": false, {}}})",
+        of_sky, observables);
+  };
+  const auto rows = [](const GpsRun& run) {
+    const std::string text = run.text("a.obs");
+    return text.substr(text.find("END OF HEADER"));
+  };
+  const GpsRun first(keys(sky));
+  const std::string folder = split(first.output_of("pwd"), '\n').at(0);
+  EXPECT_EQ(rows(GpsRun(keys(fmt::format(R"("ephemeris": "{}/sky.nav")", folder)))), rows(first));
+}
+
+TEST(Systems, SkyNavHoldsTheGroupDelaysOfTheModernSignals) {
+  expect_sky_nav_to_hold_the_sky("", R"("signals": ["beidou_b1c", "beidou_b2a", "beidou_b2b"])");
+  const auto nav = data_path("nav/rinex4/BRD400DLR_S_20230710000_01D_MN.rnx.gz");
+  SKIP_WITHOUT_FILE(nav);
+  expect_sky_nav_to_hold_the_sky(fmt::format(R"("ephemeris": "{}")", nav.string()),
+                                 R"("signals": ["gps_l5"])");
+}
+
 TEST(Systems, ASignalThatASatelliteLacksLeavesItsColumnsBlank) {
   const Fields lines =
       split(GpsRun(R"("duration_s": 1, "observables": {"signals": ["beidou_b2i", "beidou_b1i"]},
