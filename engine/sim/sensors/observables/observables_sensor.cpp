@@ -242,8 +242,9 @@ void add_sensor(const ObservablesConfig& config, SensorSetup& setup) {
   for (const size_t antenna : config.antennas)
     setup.sensors.push_back(
         observer(config.receiver.at(stage.antennas[antenna], stage), errors, RinexMarker::kVehicle));
-  const auto version = static_cast<int>(config.nav_version.value_or(default_nav_version(setup)));
-  if (version < default_nav_version(setup))
+  const int default_version = default_nav_version(setup);
+  const auto version = static_cast<int>(config.nav_version.value_or(default_version));
+  if (version < default_version)
     warn("sky.nav is RINEX 3, which cannot hold the group delays that these signals' ranges have");
   // Records of about 650 bytes, of which RINEX 4 has up to four for each issue.
   double nav_bytes = 0;
