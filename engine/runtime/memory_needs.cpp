@@ -49,9 +49,10 @@ std::vector<MemoryPart> table_memory(const sim::Stage& stage, std::span<const si
          stage.surroundings ? stage.surroundings->jammers : std::vector<sim::Jammer>()) {
       const sim::FilteredJammer filtered(jammer, channel);
       if (jammer.kind == sim::Jammer::Kind::kNoise && filtered.power > 0)
-        bytes += tally.noise_bytes(channel.sample_rate_hz / sim::WaveformBank::kNoiseChipsPerBand /
-                                   filtered.noise_band_hz);
+        bytes += tally.noise_bytes({filtered.noise_band_hz}, channel.sample_rate_hz);
     }
+    if (channel.noise && channel.filters_noise)
+      bytes += tally.noise_bytes(sim::NoiseBand::of(channel), channel.sample_rate_hz);
     if (bytes > 0) parts.push_back({fmt::format("the waveform tables of {}", channel.name), bytes});
   }
   return parts;

@@ -44,6 +44,25 @@ def rtk(folder: Path, printed: str) -> None:
     assert error_3d(folder / "rtk", "rover.pos")["rms"] < 0.01
 
 
+def ppp(folder: Path, _: str) -> None:
+    assert error_3d(folder / "station", "ppp.pos")["rms"] < 0.03
+    assert 1 < error_3d(folder / "station", "single.pos")["rms"] < 5
+
+
+def sensitivity(folder: Path, _: str) -> None:
+    assert 26 < float(rows(folder / "ramp/fixes.csv")[-1]["t_s"]) < 41
+
+
+def first_fix(folder: Path, _: str) -> None:
+    first_s = {float(rows(folder / f"cold{seed}/fixes.csv")[0]["t_s"]) for seed in range(1, 6)}
+    assert len(first_s) > 3 and min(first_s) >= 18 and max(first_s) < 38, first_s
+
+
+def spoofing(folder: Path, _: str) -> None:
+    claim, fix = (rows(folder / f"spoof/{name}.csv")[-1] for name in ("spoofers", "fixes"))
+    assert math.isclose(float(claim["east_m"]), 2 * 13.9) and float(fix["east_m"]) > 20
+
+
 def jammer_and_array(folder: Path, _: str) -> None:
     estimates = report(folder / "jammed")["estimates"]
     one, both = estimates["fixes.csv"], estimates["fixes.csv (2)"]
@@ -82,6 +101,10 @@ PROMISES: dict[str, Callable[[Path, str], None]] = {
     "replace-gps-sdr-sim": replace_gps_sdr_sim,
     "data-set": data_set,
     "rtk": rtk,
+    "ppp": ppp,
+    "sensitivity": sensitivity,
+    "first-fix": first_fix,
+    "spoofing": spoofing,
     "jammer-and-array": jammer_and_array,
     "integrity-fault": integrity_fault,
     "sweep": sweep,

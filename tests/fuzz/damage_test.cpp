@@ -22,9 +22,10 @@ std::string damaged(std::string text, std::mt19937& random) {
 }
 
 // The quick relative of tools/scripts/fuzz.sh. Any other exception fails the test.
-void expect_to_read_or_refuse(std::string_view parser, const std::filesystem::path& sample) {
+void expect_to_read_or_refuse(std::string_view parser, const std::filesystem::path& sample,
+                              size_t bytes = 6000) {
   SKIP_WITHOUT_FILE(sample);
-  const std::string text(TextFile(sample).text().substr(0, 6000));
+  const std::string text(TextFile(sample).text().substr(0, bytes));
   const TempFolder folder;
   std::mt19937 random(1);
   for (int trial = 0; trial < 100; ++trial) {
@@ -37,6 +38,17 @@ void expect_to_read_or_refuse(std::string_view parser, const std::filesystem::pa
 TEST(Damage, Scenario) { expect_to_read_or_refuse("scenario", source_path("examples/drive.json")); }
 TEST(Damage, Rinex) { expect_to_read_or_refuse("rinex", data_path("nav/rinex3/ublox_rover.nav")); }
 TEST(Damage, Almanac) { expect_to_read_or_refuse("almanac", data_path("nav/almanac/current.al3")); }
+TEST(Damage, Sp3) { expect_to_read_or_refuse("sp3", data_path("nav/orbit_2010-182/igs15904.sp3")); }
+TEST(Damage, Clocks) {
+  expect_to_read_or_refuse(
+      "clk", data_path("nav/sky_2020-177_ESBC/GRG0MGXFIN_20201770000_01D_30S_CLK.CLK.gz"), 40'000);
+}
+TEST(Damage, Ionex) {
+  expect_to_read_or_refuse("ionex", data_path("nav/sky_2016-158_Berlin/casg1580.16i.gz"), 200'000);
+}
+TEST(Damage, Antex) {
+  expect_to_read_or_refuse("antex", data_path("nav/sky_2020-177_ESBC/igs20_wettzell_trim.atx.gz"), 100'000);
+}
 TEST(Damage, Nmea) { expect_to_read_or_refuse("nmea", data_path("trajectories/nmea/triumphv3.txt")); }
 TEST(Damage, Table) { expect_to_read_or_refuse("tables", data_path("trajectories/comma2k19/pose.csv")); }
 TEST(Damage, Pos) {

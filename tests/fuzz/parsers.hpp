@@ -4,6 +4,7 @@
 #include "navforge/engine/io/map/carmen_log.hpp"
 #include "navforge/engine/io/map/geojson.hpp"
 #include "navforge/engine/io/map/map_image.hpp"
+#include "navforge/engine/io/products/precise_files.hpp"
 #include "navforge/engine/io/rinex/almanac.hpp"
 #include "navforge/engine/io/rinex/rinex_nav.hpp"
 #include "navforge/engine/io/samples/recording_reader.hpp"
@@ -15,6 +16,18 @@ namespace navforge::testing {
 using namespace gnss;
 using namespace io;
 using namespace sim;
+
+inline void parse_product(std::string_view parser, TextFile file) {
+  Sp3Tables tables;
+  std::vector<Tabulated<TecMap>> maps;
+  std::vector<AntennaCalibration> antennas;
+  if (parser == "sp3") read_sp3(file, {}, tables);
+  if (parser == "clk") read_rinex_clock(file, {}, tables.clock_s);
+  if (parser == "ionex") read_ionex(file, {}, maps);
+  if (parser == "antex") read_antex(file, [](const AntennaCalibration&) { return true; }, antennas);
+  for (const Tabulated<TecMap>& map : maps) map.value.at(89, 179);
+  for (const AntennaCalibration& antenna : antennas) antenna.nearest_band(kGpsL1Hz).delay_m({0.6, 0, 0.8});
+}
 
 /// Gives a file to the parser of that name. Whatever it holds, only InputError may come of it.
 inline void parse_as(std::string_view parser, const std::filesystem::path& path) {
@@ -31,6 +44,8 @@ inline void parse_as(std::string_view parser, const std::filesystem::path& path)
   } else if (parser == "sky") {  // either of those, and then the screening of what they read
     parse_scenario(R"({"version": 1, "duration_s": 1, "observables": {}})",
                    std::array{"/sky/ephemeris=" + path.string()});
+  } else if (parser == "sp3" || parser == "clk" || parser == "ionex" || parser == "antex") {
+    parse_product(parser, TextFile(path));
   } else if (parser == "nmea") {
     read_pose_file(path, PoseFormat::kNmea);
   } else if (parser == "tables") {

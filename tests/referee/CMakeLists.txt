@@ -85,3 +85,5 @@ foreach(input gps-sdr-sim live)
   referee_test(${input} check_other_inputs.py SLOW ${input})
   set_tests_properties(referee.${input} PROPERTIES RUN_SERIAL ON)
 endforeach()
+
+add_subdirectory(sky)

@@ -20,7 +20,7 @@ void print_visible_satellites(const sim::Stage& stage) {
     const auto first = std::ranges::find(gnss::signal_table(), facts.system, &gnss::Signal::system);
     if (first != gnss::signal_table().end()) listener.signals.push_back(&*first);
   }
-  sim::SatelliteTruthSource source(stage.trajectory, stage.sky, stage.start, {listener}, 1);
+  sim::SatelliteTruthSource source(stage, {listener}, 1);
   std::vector<sim::SignalTruth> signals(source.parts_per_record());
   source.produce(0, signals);
   std::erase_if(signals, [](const sim::SignalTruth& truth) { return !truth.visible; });

@@ -88,7 +88,8 @@ RunArguments& add_run_command(CLI::App& app) {
             "The folder to write, which is made if it is missing. It is required, unless --stdout or "
             "--discard takes its place");
   auto* to_pipe = add_value(command, "--stdout", arguments.stdout_channel, "CHANNEL",
-                            "Write only this channel's samples, to standard output, and no files");
+                            "Write only this channel's samples, to standard output, and no files. It also "
+                            "takes gps.nmea, or a base's .rtcm3 file");
   command.add_flag("--discard", arguments.discard, "Synthesise everything and write nothing")
       ->excludes(to_pipe);
   command

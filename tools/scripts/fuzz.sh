@@ -5,7 +5,7 @@
 
 seconds=${1:-300}
 parsers=("${@:2}")
-((${#parsers[@]} > 0)) || parsers=(rinex almanac sky nmea tables times carmen sigmf ion geojson map_image scenario)
+((${#parsers[@]} > 0)) || parsers=(rinex almanac sky sp3 clk ionex antex nmea tables times carmen sigmf ion geojson map_image scenario)
 data=$(readlink -m -- "${NAVFORGE_TEST_DATA:-$root/../shared/data}")
 
 # seed PARSER FILE...: the start of each file, in whole lines.
@@ -28,6 +28,18 @@ cd "$root/build-fuzz"
 seed rinex "$data"/nav/rinex*/*
 seed almanac "$data"/nav/almanac/*
 seed sky "$data"/nav/rinex*/* "$data"/nav/almanac/*
+seed sp3 "$data"/nav/*/*.[sS][pP]3*
+# These have long headers, most of which is left out.
+short() { zcat -f -- "$1" | grep -Ev 'COMMENT|DESCRIPTION|BIAS|SOLN STA|PRN LIST'; }
+mkdir -p corpus/{clk,ionex,antex}
+for file in "$data"/nav/*/*.CLK.gz; do [[ ! -f $file ]] || head -n 40 <(short "$file") >corpus/clk/seed; done
+for file in "$data"/nav/*/*.atx.gz; do [[ ! -f $file ]] || head -n 50 <(short "$file") >corpus/antex/seed; done
+for file in "$data"/nav/*/*.16i.gz; do
+  [[ ! -f $file ]] || {
+    head -n 36 <(short "$file") | sed 's/87.5 -87.5/87.5  85.0/'
+    printf '%60sEND OF TEC MAP\n' ''
+  } >corpus/ionex/seed
+done
 seed nmea "$data"/trajectories/nmea/*
 seed tables "$data"/trajectories/*/*
 seed times "$data"/trajectories/kitti_o*/*times.txt "$data"/trajectories/kitti_oxts/*/timestamps.txt

@@ -4,13 +4,14 @@
 
 namespace navforge {
 
-/// Sample n is taken n / rate seconds after the scenario's start. The rate is a whole number of microhertz
-/// and the arithmetic is exact, so nothing drifts however long the run.
+/// Sample n is taken n / rate seconds after the scenario's start. The rate is a whole number of microhertz,
+/// or else the one sample in a whole number of seconds that rounds to it. The arithmetic is exact, so nothing
+/// drifts however long the run.
 class SampleClock {
  public:
   explicit SampleClock(double rate_hz);
 
-  double rate_hz() const { return static_cast<double>(rate_uhz_) / 1e6; }
+  double rate_hz() const { return static_cast<double>(samples_) / static_cast<double>(span_s_); }
 
   struct Instant {
     int64_t t_ns;        // rounded down
@@ -22,11 +23,13 @@ class SampleClock {
   /// The first sample at or after `t_ns` (not negative), which is also the number of samples before it.
   int64_t first_index_from(int64_t t_ns) const;
 
-  /// The phase at a sample, in (-1, 1), of a tone that starts at zero.
+  /// The phase at a sample, in (-1, 1), of a tone that starts at zero. For rates of 1 Hz and more.
   double tone_phase_cycles(double frequency_hz, int64_t index) const;
 
  private:
-  int64_t rate_uhz_;
+  // So many samples in so many seconds.
+  int64_t samples_;
+  int64_t span_s_ = 1'000'000;
 };
 
 }  // namespace navforge

@@ -43,8 +43,8 @@ double chapman_share_per_m(double height_m) {
 }
 
 // The midpoint rule, over the part of the line that is under the layer's top.
-double layer_delay_m(const Klobuchar& model, GpsTime time, const LineOfSight& sight) {
-  using std::numbers::pi;
+double layer_delay_m(const LineOfSight& sight,
+                     const std::function<double(const Eigen::Vector3d&)>& vertical_m) {
   constexpr double kTopM = StretchedLine::kEarthRadiusM + 3000e3;
   constexpr int kSteps = 48;
   const StretchedLine line(sight);
@@ -52,18 +52,13 @@ double layer_delay_m(const Klobuchar& model, GpsTime time, const LineOfSight& si
   const double half_chord_m = std::sqrt(std::max(kTopM * kTopM - line.at(nearest_m).squaredNorm(), 0.0));
   const double from_m = std::clamp(nearest_m - half_chord_m, 0.0, sight.range_m);
   const double step_m = (std::clamp(nearest_m + half_chord_m, 0.0, sight.range_m) - from_m) / kSteps;
-  double delay_s = 0;
+  double delay_m = 0;
   for (int i = 0; step_m > 0 && i < kSteps; ++i) {
     const Eigen::Vector3d point_m = line.at(from_m + (i + 0.5) * step_m);
-    const double lat = std::atan2(point_m.z(), point_m.head<2>().norm()) / pi;
-    const double lon = std::atan2(point_m.y(), point_m.x()) / pi;
-    // Every local time meets at a pole, so the day fades out beyond the model's last latitude.
-    const double day_s =
-        day_delay_s(model, time, lat, lon) * smooth_step((0.5 - std::abs(lat)) / (0.5 - kKlobucharLastLat));
-    delay_s +=
-        (kNightDelayS + day_s) * chapman_share_per_m(point_m.norm() - StretchedLine::kEarthRadiusM) * step_m;
+    delay_m += vertical_m(point_m.normalized()) *
+               chapman_share_per_m(point_m.norm() - StretchedLine::kEarthRadiusM) * step_m;
   }
-  return kSpeedOfLightMps * delay_s;
+  return delay_m;
 }
 
 }  // namespace
@@ -87,11 +82,27 @@ double klobuchar_delay_m(const Klobuchar& model, GpsTime time, const Geodetic& p
   return kSpeedOfLightMps * obliquity * (kNightDelayS + day_delay_s(model, time, lat, lon));
 }
 
-double ionosphere_delay_m(const Klobuchar& model, GpsTime time, const LineOfSight& line) {
-  const double from_ground_m =
-      klobuchar_delay_m(model, time, line.antenna, line.azimuth_rad, line.elevation_rad);
+// Every local time meets at a pole, so the day fades out beyond the model's last latitude.
+double klobuchar_vertical_m(const Klobuchar& model, GpsTime time, double lat_deg, double lon_deg) {
+  const double lat = lat_deg / 180;
+  return kSpeedOfLightMps *
+         (kNightDelayS + day_delay_s(model, time, lat, lon_deg / 180) *
+                             smooth_step((0.5 - std::abs(lat)) / (0.5 - kKlobucharLastLat)));
+}
+
+double at_any_height_m(double from_ground_m, const LineOfSight& line,
+                       const std::function<double(const Eigen::Vector3d&)>& vertical_m) {
   const double aloft = smooth_step((line.antenna.height_m - 50e3) / 100e3);
-  return aloft > 0 ? std::lerp(from_ground_m, layer_delay_m(model, time, line), aloft) : from_ground_m;
+  return aloft > 0 ? std::lerp(from_ground_m, layer_delay_m(line, vertical_m), aloft) : from_ground_m;
+}
+
+double ionosphere_delay_m(const Klobuchar& model, GpsTime time, const LineOfSight& line) {
+  return at_any_height_m(klobuchar_delay_m(model, time, line.antenna, line.azimuth_rad, line.elevation_rad),
+                         line, [&model, time](const Eigen::Vector3d& up) {
+                           return klobuchar_vertical_m(model, time,
+                                                       std::atan2(up.z(), up.head<2>().norm()) / kRadPerDeg,
+                                                       std::atan2(up.y(), up.x()) / kRadPerDeg);
+                         });
 }
 
 }  // namespace navforge::gnss

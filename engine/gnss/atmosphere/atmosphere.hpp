@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "navforge/engine/core/time/gps_time.hpp"
 #include "navforge/engine/gnss/orbits/line_of_sight.hpp"
@@ -26,8 +27,16 @@ double klobuchar_magnetic_lat(double lat, double lon);
 double klobuchar_delay_m(const Klobuchar& model, GpsTime time, const Geodetic& place, double azimuth_rad,
                          double elevation_rad);
 
-/// The same for the electrons that lie on the line. Up to 50 km that is the model as it stands. From 150 km
-/// up, its vertical delay at each place is spread over a Chapman layer and summed along the line.
+/// The model's delay straight up, made to agree with itself at the poles.
+double klobuchar_vertical_m(const Klobuchar& model, GpsTime time, double lat_deg, double lon_deg);
+
+/// The delay of the electrons that lie on a line. Up to 50 km that is `from_ground_m`. From 150 km up, the
+/// vertical delay at each place, given by its unit vector, is spread over a Chapman layer and summed along
+/// the line.
+double at_any_height_m(double from_ground_m, const LineOfSight& line,
+                       const std::function<double(const Eigen::Vector3d&)>& vertical_m);
+
+/// Klobuchar's model at any height.
 double ionosphere_delay_m(const Klobuchar& model, GpsTime time, const LineOfSight& line);
 
 }  // namespace navforge::gnss

@@ -40,7 +40,7 @@ double marini_fraction(const Eigen::Vector3d& terms, double sin_elevation) {
 }
 
 // From `place` out to space, on a line that does not go down.
-double rising_delay_m(GpsTime time, const Geodetic& place, double sin_elevation) {
+double rising_delay_m(GpsTime time, const Geodetic& place, double sin_elevation, double wet_factor) {
   const double height_m =
       smooth_floor(place.height_m - geoid_separation_m(place.lat_deg, place.lon_deg), -500, -2000);
   const double thinning = 1 - 2.2557e-5 * height_m;
@@ -56,7 +56,7 @@ double rising_delay_m(GpsTime time, const Geodetic& place, double sin_elevation)
   const double wet_m = 0.002277 * (1255 / temperature_k + 0.05) * vapour_hpa;
 
   const NiellMapping mapping = niell_mapping(time, place.lat_deg, height_m, sin_elevation);
-  return dry_m * mapping.dry + wet_m * mapping.wet;
+  return dry_m * mapping.dry + wet_factor * wet_m * mapping.wet;
 }
 
 }  // namespace
@@ -78,18 +78,18 @@ NiellMapping niell_mapping(GpsTime time, double lat_deg, double sea_level_height
           marini_fraction(niell_terms(kNiellWet, lat_deg), sin_elevation)};
 }
 
-double troposphere_delay_m(GpsTime time, const LineOfSight& line) {
+double troposphere_delay_m(GpsTime time, const LineOfSight& line, double wet_factor) {
   const double sin_elevation = line.direction_enu.z();
-  if (sin_elevation >= 0) return rising_delay_m(time, line.antenna, sin_elevation);
+  if (sin_elevation >= 0) return rising_delay_m(time, line.antenna, sin_elevation, wet_factor);
 
   // Extended both ways, the line is two rays that leave its lowest point level. The part behind the antenna,
   // itself a rising ray, is then taken off.
-  const double falling_m =
-      2 * rising_delay_m(time, line.lowest_point(), 0) - rising_delay_m(time, line.antenna, -sin_elevation);
+  const double falling_m = 2 * rising_delay_m(time, line.lowest_point(), 0, wet_factor) -
+                           rising_delay_m(time, line.antenna, -sin_elevation, wet_factor);
   // The two forms curve differently where they meet, so they are blended over 0.3 degrees.
   constexpr double kBlend = 0.005;
   if (sin_elevation <= -kBlend) return falling_m;
-  return std::lerp(rising_delay_m(time, line.antenna, sin_elevation), falling_m,
+  return std::lerp(rising_delay_m(time, line.antenna, sin_elevation, wet_factor), falling_m,
                    smooth_step(-sin_elevation / kBlend));
 }
 

@@ -16,6 +16,7 @@ NiellMapping niell_mapping(GpsTime time, double lat_deg, double sea_level_height
 
 /// The delay of the air that lies on the line: Saastamoinen's at the zenith, in the standard atmosphere at
 /// 70% humidity, with Niell's mapping. It stays finite and smooth where the line meets the Earth.
-double troposphere_delay_m(GpsTime time, const LineOfSight& line);
+/// `wet_factor` scales the water vapour.
+double troposphere_delay_m(GpsTime time, const LineOfSight& line, double wet_factor = 1);
 
 }  // namespace navforge::gnss

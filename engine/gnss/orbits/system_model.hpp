@@ -53,6 +53,8 @@ class SystemModel {
     int64_t least_spacing_s = 900;
     bool fits_after_toe = false;  // not around it
     bool only_adds = false;       // to other systems, so that one satellite makes a sky
+    /// The RMS error of its broadcast orbit (radial, along the track and across it) and of its clock.
+    std::array<double, 4> typical_errors_m = {0.15, 1.0, 0.45, 0.5};
   };
 
   explicit SystemModel(Constants of_system) : constants(std::move(of_system)) {}
@@ -73,6 +75,8 @@ class SystemModel {
   virtual void visit_terms(Ephemeris& p, const TermVisitor& visit) const = 0;
   virtual bool is_healthy(const Ephemeris& p, char /*band*/) const { return p.health == 0; }
   virtual void clear_group_delays(Ephemeris& p) const = 0;
+  /// The group delay of the ionosphere-free combination that precise clocks refer to.
+  virtual double precise_clock_delay_s(const Ephemeris& /*p*/) const { return 0; }
   /// Those that only the modern messages hold.
   virtual std::span<std::optional<double>> modern_delays_s(Ephemeris& /*p*/) const { return {}; }
   /// Gives `fresh` another issue number if it has that of `old`, since a receiver notices new data only by

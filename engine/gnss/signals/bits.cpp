@@ -15,6 +15,13 @@ void put_field(Bits& out, double value, const Field& field) {
   put_bits(out, flagged ? (int64_t{1} << (field.bits - 1)) - count : count, field.bits);
 }
 
+std::string bytes_of(const Bits& bits) {
+  std::string bytes((bits.size() + 7) / 8, 0);
+  for (size_t i = 0; i < bits.size(); ++i)
+    bytes[i / 8] = static_cast<char>(bytes[i / 8] | bits[i] << (7 - i % 8));
+  return bytes;
+}
+
 Bits bits_from_hex(std::string_view digits, size_t count) {
   Bits bits;
   for (const char digit : digits) put_bits(bits, digit <= '9' ? digit - '0' : digit - 'A' + 10, 4);

@@ -9,6 +9,9 @@ namespace navforge::gnss {
 void put_bits(Bits& out, int64_t value, int count);
 void put_field(Bits& out, double value, const Field& field);
 
+/// Eight bits to a byte, the highest first. Zeros fill up the last.
+std::string bytes_of(const Bits& bits);
+
 /// The first `count` bits of upper-case hexadecimal digits.
 Bits bits_from_hex(std::string_view digits, size_t count);
 

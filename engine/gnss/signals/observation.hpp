@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "navforge/engine/gnss/signals/signal.hpp"
@@ -18,6 +19,17 @@ struct Observation {
   double carrier_cycles = 0;  // grows with range
   double doppler_hz = 0;      // positive for a satellite that approaches
   double cn0_dbhz = 0;
+  int64_t unbroken_since_ns = 0;  // the carrier's last loss of lock that is known
 };
+
+/// Takes the leading observations that agree with the first in `key` off `rest`.
+template <class Key>
+std::span<const Observation> take_same(std::span<const Observation>& rest, Key Observation::* key) {
+  const auto end =
+      std::ranges::find_if(rest, [&](const Observation& seen) { return seen.*key != rest[0].*key; });
+  const std::span<const Observation> same(rest.begin(), end);
+  rest = rest.subspan(same.size());
+  return same;
+}
 
 }  // namespace navforge::gnss

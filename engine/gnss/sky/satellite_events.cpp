@@ -17,7 +17,7 @@ class FlaggedConstellation final : public Constellation {
   Broadcast broadcast(SatelliteId satellite, GpsTime time) const override {
     Broadcast turn = plain_->broadcast(satellite, time);
     for (const SatelliteEvent& flag : flags_) {
-      if (flag.satellite != satellite) continue;
+      if (!flag.is_of(satellite)) continue;
       if (flag.from <= time && time < flag.to) turn.ephemeris.health = *flag.health;
       for (const GpsTime change : {flag.from, flag.to}) {
         if (change <= time) {
@@ -39,13 +39,15 @@ class FlaggedConstellation final : public Constellation {
 
 }  // namespace
 
-EventEffect effect_of(std::span<const SatelliteEvent> events, SatelliteId satellite, GpsTime time) {
+EventEffect effect_of(std::span<const SatelliteEvent> events, SatelliteId satellite, GpsTime time,
+                      const Signal* signal) {
   EventEffect sum;
   for (const SatelliteEvent& event : events) {
-    if (event.satellite != satellite || time < event.from) continue;
+    if (!event.is_of(satellite) || time < event.from) continue;
+    if (event.signal != nullptr && (signal == nullptr || signal->name != event.signal->name)) continue;
     sum.ramped_m += event.clock_ramp_mps * seconds_from_ns(std::min(time, event.to) - event.from);
     if (time >= event.to) continue;
-    sum.power_db += event.power_db;
+    sum.power_db += event.power_db_at(time);
     sum.outage = sum.outage || event.outage;
     sum.stepped_m += event.clock_step_m;
     sum.ramp_mps += event.clock_ramp_mps;
@@ -53,11 +55,19 @@ EventEffect effect_of(std::span<const SatelliteEvent> events, SatelliteId satell
   return sum;
 }
 
-double most_added_power_db(std::span<const SatelliteEvent> events) {
+// Power is made of straight lines, so it is highest at an end of one.
+double most_added_power_db(std::span<const SatelliteEvent> events, std::span<const SatelliteId> satellites) {
+  std::set<const Signal*> signals = {nullptr};
+  for (const SatelliteEvent& event : events) signals.insert(event.signal);
   double most_db = 0;
   for (const SatelliteEvent& event : events) {
-    for (const GpsTime change : {event.from, event.to})
-      most_db = std::max(most_db, effect_of(events, event.satellite, change).power_db);
+    for (const SatelliteId satellite : satellites) {
+      for (const Signal* signal : signals) {
+        if (!event.is_of(satellite) || (signal != nullptr && signal->system != satellite.system)) continue;
+        for (const GpsTime time : {event.from - 1, event.from, event.to - 1, event.to})
+          most_db = std::max(most_db, effect_of(events, satellite, time, signal).power_db);
+      }
+    }
   }
   return most_db;
 }
@@ -67,9 +77,10 @@ std::shared_ptr<const Constellation> with_health_of(std::span<const SatelliteEve
                                                     const LeapTable& leaps) {
   std::vector<SatelliteEvent> flags;
   for (SatelliteEvent event : events) {
-    for (GpsTime* change : {&event.from, &event.to})
-      *change = next_frame_start(event.satellite.system, *change, leaps);
-    if (event.health && event.from < event.to) flags.push_back(event);
+    if (!event.health) continue;
+    const System system = event.satellite ? event.satellite->system : event.system.value_or(System::kGps);
+    for (GpsTime* change : {&event.from, &event.to}) *change = next_frame_start(system, *change, leaps);
+    if (event.from < event.to) flags.push_back(event);
   }
   if (flags.empty()) return constellation;
   return std::make_shared<FlaggedConstellation>(std::move(constellation), std::move(flags));

@@ -6,6 +6,8 @@
 #include "navforge/engine/gnss/orbits/smooth.hpp"
 #include "navforge/engine/gnss/orbits/system_model.hpp"
 #include "navforge/engine/gnss/sky/nominal_constellation.hpp"
+#include "navforge/engine/gnss/truth/true_sky.hpp"
+#include "navforge/engine/gnss/truth/wind_up.hpp"
 
 namespace navforge::gnss {
 namespace {
@@ -35,21 +37,6 @@ Systems nominal_systems(const SkySettings& settings) {
 }
 
 }  // namespace
-
-SatelliteState Flight::state_at(GpsTime time, double offset_s) const {
-  SatelliteState state = gnss::state_at(broadcast.ephemeris, time, offset_s);
-  if (outgoing) {
-    const SatelliteState old = gnss::state_at(*outgoing, time, offset_s);
-    state.ecef_m += outgoing_weight * (old.ecef_m - state.ecef_m);
-    state.clock_s += outgoing_weight * (old.clock_s - state.clock_s);
-  }
-  return state;
-}
-
-double Flight::mixed(double (*term)(const Ephemeris&)) const {
-  const double value = term(broadcast.ephemeris);
-  return outgoing ? value + outgoing_weight * (term(*outgoing) - value) : value;
-}
 
 Sky::Sky(const SkySettings& settings)
     : Sky(std::make_shared<NominalConstellation>(nominal_systems(settings),
@@ -82,10 +69,19 @@ Sky::Sky(std::shared_ptr<const Constellation> constellation, SkySettings setting
 Sky Sky::with_events(std::vector<SatelliteEvent> events) const {
   Sky sky = *this;
   sky.announced_ = with_health_of(events, constellation_, leap_table());
-  sky.most_added_db_ = most_added_power_db(events);
+  sky.most_added_db_ = most_added_power_db(events, satellites());
   sky.events_ = std::move(events);
   return sky;
 }
+
+Sky Sky::with_truth(std::shared_ptr<const TrueSky> truth) const {
+  Sky sky = *this;
+  sky.truth_ = std::move(truth);
+  return sky;
+}
+
+bool Sky::has_wind_up() const { return truth_ && truth_->wind_up; }
+bool Sky::has_scintillation() const { return truth_ && !truth_->scintillation.empty(); }
 
 Sky Sky::with_run_start(GpsTime start) const {
   Sky sky = *this;
@@ -111,7 +107,20 @@ Flight Sky::flight(SatelliteId satellite, GpsTime time) const {
     flight.outgoing = constellation_->broadcast(satellite, *cutover - 1).ephemeris;
     flight.outgoing_weight = 1 - smooth_step(static_cast<double>(time - *cutover) / kHandoverNs);
   }
+  if (!truth_) return flight;
+  const auto known = truth_->satellites.find(satellite);
+  if (known != truth_->satellites.end()) known->second.fly(*constellation_, time, flight);
   return flight;
+}
+
+SatelliteState Sky::phase_centre_state(SatelliteId satellite, GpsTime time) const {
+  const Flight now = flight(satellite, time);
+  SatelliteState state = now.state_at(time);
+  if (now.truth && now.truth->antenna != nullptr) {
+    state.ecef_m += ecef_R_satellite(state.ecef_m, truth_->sun_and_moon(time).sun_ecef_m()) *
+                    now.truth->antenna->nearest_band(kGpsL1Hz).offset_m;
+  }
+  return state;
 }
 
 int Sky::frequency_channel(SatelliteId satellite) const {
@@ -151,12 +160,23 @@ double Sky::cn0_dbhz(double range_m, double sin_elevation, System system) const 
 }
 
 double Sky::vertical_ionosphere_m(GpsTime time, const Geodetic& place) const {
+  return settings_.ionosphere && truth_ && truth_->atmosphere
+             ? truth_->atmosphere->vertical_ionosphere_m(settings_.klobuchar, time, place)
+             : broadcast_vertical_ionosphere_m(time, place);
+}
+
+double Sky::broadcast_vertical_ionosphere_m(GpsTime time, const Geodetic& place) const {
   return settings_.ionosphere ? klobuchar_delay_m(settings_.klobuchar, time, place, 0, std::numbers::pi / 2)
                               : 0;
 }
 
 double Sky::highest_cn0_dbhz() const {
-  return settings_.cn0_dbhz.value_or(kHighestUsualDbhz) + most_added_db_;
+  double peak = 1;
+  for (size_t i = 0; truth_ && i < truth_->scintillation.size(); ++i) {
+    const double share = truth_->scintillation[i].scattered_share(kGpsL5Hz);  // the lowest carrier
+    peak = std::max(peak, 1 + Scintillation::kPeakScatter * std::sqrt(share));
+  }
+  return settings_.cn0_dbhz.value_or(kHighestUsualDbhz) + most_added_db_ + 20 * std::log10(peak);
 }
 
 UtcOffset Sky::utc_offset(GpsTime time) const {

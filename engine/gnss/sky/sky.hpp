@@ -9,10 +9,12 @@
 #include "navforge/engine/gnss/atmosphere/atmosphere.hpp"
 #include "navforge/engine/gnss/orbits/utc.hpp"
 #include "navforge/engine/gnss/signals/signal.hpp"
-#include "navforge/engine/gnss/sky/constellation.hpp"
+#include "navforge/engine/gnss/sky/flight.hpp"
 #include "navforge/engine/gnss/sky/satellite_events.hpp"
 
 namespace navforge::gnss {
+
+struct TrueSky;
 
 /// When a message sends its ionosphere and UTC terms.
 enum class PageOrder {
@@ -46,20 +48,6 @@ struct SkySettings {
   Systems systems = {System::kGps};  // of a nominal sky, besides those of `satellites`
 };
 
-/// After a cutover, the satellite takes this long to move from the old ephemeris to the new one.
-inline constexpr int64_t kHandoverNs = 60 * kNsPerSecond;
-
-/// What a satellite really does around one instant: its ephemeris, or during a handover a mix of two.
-struct Flight {
-  Broadcast broadcast;
-  std::optional<Ephemeris> outgoing;
-  double outgoing_weight = 0;
-
-  SatelliteState state_at(GpsTime time, double offset_s = 0) const;
-  /// A term of the ephemeris, mixed in the same way.
-  double mixed(double (*term)(const Ephemeris&)) const;
-};
-
 /// Galileo's and BeiDou's ionosphere terms are fitted to the receiver's place and time this often.
 inline constexpr int64_t kWaypointStepNs = 300 * kNsPerSecond;
 
@@ -78,6 +66,11 @@ class Sky {
   /// The same sky with these events, and no others.
   Sky with_events(std::vector<SatelliteEvent> events) const;
   std::span<const SatelliteEvent> events() const { return events_; }
+  /// The same sky, which differs in this from what it broadcasts. With null it does not.
+  Sky with_truth(std::shared_ptr<const TrueSky> truth) const;
+  const TrueSky* truth() const { return truth_.get(); }
+  bool has_wind_up() const;
+  bool has_scintillation() const;
   /// The same sky for a run that starts then. Its messages count their pages from that instant.
   Sky with_run_start(GpsTime start) const;
   GpsTime run_start() const { return run_start_; }
@@ -91,6 +84,8 @@ class Sky {
   std::span<const SatelliteId> satellites() const { return *settings_.satellites; }
   const Constellation& constellation() const { return *announced_; }
   Flight flight(SatelliteId satellite, GpsTime time) const;
+  /// The point from which its highest band leaves, and its clock.
+  SatelliteState phase_centre_state(SatelliteId satellite, GpsTime time) const;
 
   double elevation_mask_deg() const { return settings_.elevation_mask_deg; }
   bool sends(const Signal& signal, SatelliteId satellite) const;
@@ -100,7 +95,7 @@ class Sky {
   double cn0_dbhz(double range_m, double sin_elevation, System system = System::kGps) const;
   /// The S of a jammer's J/S.
   double reference_cn0_dbhz() const { return settings_.cn0_dbhz.value_or(45); }
-  /// An upper bound on cn0_dbhz() plus the power that events add, but not power_db().
+  /// An upper bound on cn0_dbhz() plus the power that events and scintillation add, but not power_db().
   double highest_cn0_dbhz() const;
 
   /// Of a GLONASS satellite, for the whole run; zero for the others.
@@ -114,6 +109,7 @@ class Sky {
   // As broadcast.
   PageOrder page_order() const { return settings_.page_order; }
   const Klobuchar& klobuchar() const { return settings_.klobuchar; }
+  double broadcast_vertical_ionosphere_m(GpsTime time, const Geodetic& place) const;
   UtcOffset utc_offset(GpsTime time) const;
   /// A system's time less GPS time, apart from whole seconds. It holds for the whole run.
   double system_ahead_s(System system) const;
@@ -125,6 +121,7 @@ class Sky {
   std::shared_ptr<const Constellation> announced_;  // with the events' health, which is no handover
   SkySettings settings_;
   std::vector<SatelliteEvent> events_;
+  std::shared_ptr<const TrueSky> truth_;
   std::vector<Geodetic> route_ = {Geodetic{}};
   std::map<SatelliteId, int> frequency_channels_;
   double most_added_db_ = 0;

@@ -8,8 +8,8 @@
 #include "navforge/engine/gnss/orbits/system_model.hpp"
 #include "navforge/engine/gnss/signals/signal.hpp"
 #include "navforge/engine/gnss/sky/screening.hpp"
+#include "navforge/engine/io/rinex/fixed_line.hpp"
 #include "navforge/engine/io/rinex/rinex_nav_header.hpp"
-#include "navforge/engine/io/rinex/rinex_nav_line.hpp"
 
 namespace navforge::io {
 namespace rinex_nav {
@@ -21,7 +21,7 @@ constexpr size_t kLetteredIndent = 4;
 // The lines of one record, in fields of 19 columns.
 class Record final : public gnss::RinexRecord {
  public:
-  explicit Record(std::span<const Line> lines, size_t indent = kLetteredIndent)
+  explicit Record(std::span<const FixedLine> lines, size_t indent = kLetteredIndent)
       : lines_(lines), indent_(indent) {}
 
   size_t row_count() const override { return lines_.size(); }
@@ -45,13 +45,14 @@ class Record final : public gnss::RinexRecord {
   static constexpr size_t kWidth = 19;
   size_t column(size_t field) const { return indent_ + kWidth * field; }
 
-  std::span<const Line> lines_;
+  std::span<const FixedLine> lines_;
   size_t indent_;
 };
 
 gnss::NavigationRecord read_ephemeris(gnss::System system, std::string_view message,
-                                      std::span<const Line> lines, size_t indent, const LeapTable& leaps) {
-  const Line& first = lines.front();
+                                      std::span<const FixedLine> lines, size_t indent,
+                                      const LeapTable& leaps) {
+  const FixedLine& first = lines.front();
   gnss::NavigationRecord result = {
       gnss::Ephemeris::blank({system, first.whole(indent - 3, 2, "the PRN", 99)}), first.source(),
       std::string(message)};
@@ -75,7 +76,7 @@ bool is_simulated(gnss::System system, std::string_view message) {
 
 constexpr std::string_view kSystemLetters = "GRECJIS";
 
-bool starts_header(const Line& line) {
+bool starts_header(const FixedLine& line) {
   return line.text().size() > 60 && line.text()[60] == 'R' && line.label() == kVersionLabel;
 }
 
@@ -86,11 +87,11 @@ class Body {
       : header_(&header), systems_(&systems), data_(&data), earlier_count_(data.records.size()) {}
 
   /// Returns the first line of the next header, where files were joined end to end.
-  std::optional<Line> read(TextFile& file) {
+  std::optional<FixedLine> read(TextFile& file) {
     constexpr size_t kMostRecordLines = 16;
-    std::vector<Line> lines;
-    std::optional<Line> line = Line::next(file);
-    for (; line && !starts_header(*line); line = Line::next(file)) {
+    std::vector<FixedLine> lines;
+    std::optional<FixedLine> line = FixedLine::next(file);
+    for (; line && !starts_header(*line); line = FixedLine::next(file)) {
       if (line->columns(60, 7) == "COMMENT") continue;
       if (starts_record(*line)) {
         read_or_skip(lines);
@@ -108,11 +109,11 @@ class Body {
  private:
   size_t read_count() const { return data_->records.size() - earlier_count_; }
 
-  bool starts_record(const Line& line) const {
+  bool starts_record(const FixedLine& line) const {
     return header_->version == 4 ? line.text()[0] == '>' : !line.columns(0, 3).empty();
   }
 
-  void read_or_skip(std::span<const Line> lines) {
+  void read_or_skip(std::span<const FixedLine> lines) {
     constexpr size_t kHopelessCount = 1000;
     const std::optional<char> only = header_->only_system;
     if (lines.empty() || (only && !systems_->contains(static_cast<gnss::System>(*only)))) return;
@@ -125,8 +126,8 @@ class Body {
     }
   }
 
-  void read_record(std::span<const Line> lines) {
-    const Line& first = lines.front();
+  void read_record(std::span<const FixedLine> lines) {
+    const FixedLine& first = lines.front();
     const char letter = first.text()[0];
     const int version = header_->version;
     if (version == 4 && letter == '>') {
@@ -141,14 +142,15 @@ class Body {
     }
   }
 
-  void add_ephemeris(char letter, std::span<const Line> lines, size_t indent, std::string_view message = {}) {
+  void add_ephemeris(char letter, std::span<const FixedLine> lines, size_t indent,
+                     std::string_view message = {}) {
     const auto system = static_cast<gnss::System>(letter);
     if (systems_->contains(system))
       data_->records.push_back(read_ephemeris(system, message, lines, indent, data_->leaps));
   }
 
   // RINEX 4 announces each record with a line such as "> EPH G01 LNAV".
-  void read_announced(const Line& announcement, std::span<const Line> lines) {
+  void read_announced(const FixedLine& announcement, std::span<const FixedLine> lines) {
     const std::string_view type = announcement.columns(2, 3);
     const std::string_view sender = announcement.columns(6, 1);
     const std::string_view message = announcement.columns(10, 4);
@@ -173,8 +175,8 @@ class Body {
     }
   }
 
-  void read_time_offset(std::span<const Line> lines) {
-    const Line& first = lines.front();
+  void read_time_offset(std::span<const FixedLine> lines) {
+    const FixedLine& first = lines.front();
     const std::string kind = lower_case(first.columns(24, 4));
     const std::optional<gnss::System> system = system_of_gps_offset(kind);
     if (kind != "gput" && !system) return;
@@ -205,7 +207,7 @@ class Body {
 }  // namespace rinex_nav
 
 void read_rinex_nav(TextFile& file, const gnss::Systems& systems, NavigationData& data) {
-  std::optional<rinex_nav::Line> first = rinex_nav::Line::next(file);
+  std::optional<FixedLine> first = FixedLine::next(file);
   if (!first) throw InputError("{} is empty; it must be a RINEX navigation file or an almanac", file.name());
   while (first) {
     const rinex_nav::Header header = rinex_nav::Header::read(*first, systems, file);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kLastWeek = 9999;
 
-Header read_version_line(const Line& line) {
+Header read_version_line(const FixedLine& line) {
   if (line.label() != kVersionLabel) {
     throw line.error(
         fmt::format(R"(this is not a RINEX file, which starts with a RINEX VERSION / TYPE line, )"
@@ -39,7 +39,7 @@ Header read_version_line(const Line& line) {
   return header;
 }
 
-std::vector<double> header_numbers(const Line& line, size_t first, size_t least_count) {
+std::vector<double> header_numbers(const FixedLine& line, size_t first, size_t least_count) {
   std::vector<double> numbers = line.numbers(first, 60 - first);
   if (numbers.size() < least_count)
     throw line.error(fmt::format("{} has {} of its {} numbers", excerpt(line.columns(60, 20)), numbers.size(),
@@ -47,18 +47,18 @@ std::vector<double> header_numbers(const Line& line, size_t first, size_t least_
   return numbers;
 }
 
-int header_whole(const Line& line, double value, std::string_view name, int most) {
+int header_whole(const FixedLine& line, double value, std::string_view name, int most) {
   if (value < 0 || value > most)
     throw line.error(fmt::format("{} is {}; it must be from 0 to {}", name, value, most));
   return static_cast<int>(value);
 }
 
-std::array<double, 4> read_coefficients(const Line& line, size_t first) {
+std::array<double, 4> read_coefficients(const FixedLine& line, size_t first) {
   const std::vector<double> terms = header_numbers(line, first, 4);
   return {terms[0], terms[1], terms[2], terms[3]};
 }
 
-gnss::UtcOffset read_utc_offset(const Line& line, size_t first) {
+gnss::UtcOffset read_utc_offset(const FixedLine& line, size_t first) {
   std::vector<double> terms = header_numbers(line, first, 2);
   terms.resize(4);  // the time of week and the week may be blank
   return {terms[0], terms[1],
@@ -66,7 +66,7 @@ gnss::UtcOffset read_utc_offset(const Line& line, size_t first) {
                              header_whole(line, terms[2], "T", kSecondsPerWeek) * kNsPerSecond)};
 }
 
-void read_leap_seconds(const Line& line, Header& header) {
+void read_leap_seconds(const FixedLine& line, Header& header) {
   const std::vector<double> terms = line.numbers(0, 60);
   if (terms.empty() || line.columns(0, 60).find("BDS") != std::string_view::npos) return;
   header.leap_seconds_s = header_whole(line, terms[0], "the number of leap seconds", 127);
@@ -78,7 +78,7 @@ void read_leap_seconds(const Line& line, Header& header) {
           .event();
 }
 
-void read_header_terms(const Line& line, const gnss::Systems& systems, Header& header) {
+void read_header_terms(const FixedLine& line, const gnss::Systems& systems, Header& header) {
   const std::string label = line.label();
   const std::string kind = lower_case(line.columns(0, 4));
   // In a RINEX 2 file of Galileo these labels hold that system's own terms.
@@ -98,11 +98,11 @@ void read_header_terms(const Line& line, const gnss::Systems& systems, Header& h
 
 }  // namespace
 
-Header Header::read(const Line& first, const gnss::Systems& systems, TextFile& file) {
+Header Header::read(const FixedLine& first, const gnss::Systems& systems, TextFile& file) {
   Header header = read_version_line(first);
   constexpr int kMostFaults = 20;
   int fault_count = 0;
-  while (const std::optional<Line> line = Line::next(file)) {
+  while (const std::optional<FixedLine> line = FixedLine::next(file)) {
     if (line->label() == "end of header") return header;
     try {
       read_header_terms(*line, systems, header);

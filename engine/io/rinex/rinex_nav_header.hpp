@@ -1,7 +1,7 @@
 #pragma once
 
+#include "navforge/engine/io/rinex/fixed_line.hpp"
 #include "navforge/engine/io/rinex/rinex_nav.hpp"
-#include "navforge/engine/io/rinex/rinex_nav_line.hpp"
 
 namespace navforge::io::rinex_nav {
 
@@ -18,7 +18,7 @@ struct Header {
   std::optional<LeapSecond> named_leap_second;
 
   /// Reads on from the `first` line to END OF HEADER.
-  static Header read(const Line& first, const gnss::Systems& systems, TextFile& file);
+  static Header read(const FixedLine& first, const gnss::Systems& systems, TextFile& file);
 
   /// Adds a new leap second that the header announces. The records of GLONASS, which are in UTC, depend on
   /// it.

@@ -1,7 +1,7 @@
 // RINEX 3 and 4 observation files (RINEX 3.04, tables A2 and A3).
 #include "navforge/engine/gnss/sky/recorded_constellation.hpp"
+#include "navforge/engine/io/rinex/fixed_line.hpp"
 #include "navforge/engine/io/rinex/rinex_nav.hpp"
-#include "navforge/engine/io/rinex/rinex_nav_line.hpp"
 #include "navforge/engine/io/table/text_table.hpp"
 #include "navforge/engine/io/table/time_order.hpp"
 #include "navforge/engine/jobs/fuse/ranges.hpp"
@@ -9,7 +9,7 @@
 namespace navforge::fuse {
 namespace {
 
-using io::rinex_nav::Line;
+using io::FixedLine;
 
 class RinexEpochs {
  public:
@@ -53,14 +53,14 @@ class RinexEpochs {
   };
 
   std::map<char, std::vector<std::string>> read_header() {
-    std::optional<Line> line = Line::next(file_);
+    std::optional<FixedLine> line = FixedLine::next(file_);
     if (!line || line->label() != "rinex version / type" || line->columns(20, 1) != "O")
       throw InputError("{} is not a RINEX observation file; a Hatanaka file must go through crx2rnx",
                        file_.name());
     if (line->columns(0, 9).starts_with('2')) throw line->error("RINEX 2 is not read; convert it to RINEX 3");
     std::map<char, std::vector<std::string>> types;
     char letter = ' ';
-    while ((line = Line::next(file_)) && line->label() != "end of header") {
+    while ((line = FixedLine::next(file_)) && line->label() != "end of header") {
       const std::string_view scale = line->columns(48, 3);
       if (line->label() == "time of first obs" && !scale.empty() && scale != "GPS" && scale != "GAL" &&
           scale != "QZS")
@@ -87,7 +87,7 @@ class RinexEpochs {
   }
 
   // A satellite's line ends after a value, or after one of the two flags that follow each.
-  bool cut_within_a_value(const std::vector<Line>& lines) const {
+  bool cut_within_a_value(const std::vector<FixedLine>& lines) const {
     constexpr size_t kValueWidth = 14;
     if (lines.empty() || file_.text().ends_with('\n')) return false;
     const size_t into_field = (lines.back().text().size() + 13) % 16;
@@ -97,12 +97,12 @@ class RinexEpochs {
   // An epoch is all the lines up to the next that starts with >, so that a bad one costs no other.
   bool read_epoch() {
     constexpr int kMostSatellites = 999;
-    if (!head_) head_ = Line::next(file_);
+    if (!head_) head_ = FixedLine::next(file_);
     if (!head_) return false;
-    const Line head = *head_;
+    const FixedLine head = *head_;
     const size_t line_number = file_.line_number();
-    std::vector<Line> lines;
-    while ((head_ = Line::next(file_)) && !head_->text().starts_with('>')) {
+    std::vector<FixedLine> lines;
+    while ((head_ = FixedLine::next(file_)) && !head_->text().starts_with('>')) {
       if (lines.size() <= kMostSatellites) lines.push_back(*head_);
     }
     tally_.attempt(line_number, [&] {
@@ -111,16 +111,16 @@ class RinexEpochs {
       const int count = head.whole(32, 3, "the number of satellites", kMostSatellites);
       if (std::cmp_not_equal(count, lines.size()) || (!head_ && cut_within_a_value(lines)))
         throw InputError("the epoch is cut short, or has other than its {} satellites", count);
-      // Line::epoch stops at the whole seconds.
+      // FixedLine::epoch stops at the whole seconds.
       Epoch epoch(head.epoch(2) + ns_from_seconds(head.number(21, 8, "the seconds' fraction")), {});
-      for (const Line& line : lines) read_satellite(line, epoch.second);
+      for (const FixedLine& line : lines) read_satellite(line, epoch.second);
       tally_.use();
       order_.push(epoch.first.ns, line_number, epoch);
     });
     return true;
   }
 
-  void read_satellite(const Line& line, std::vector<gnss::Observation>& observations) const {
+  void read_satellite(const FixedLine& line, std::vector<gnss::Observation>& observations) const {
     constexpr double kUsualCn0Dbhz = 42;
     const auto found = columns_.find(line.text()[0]);
     if (found == columns_.end()) return;
@@ -141,7 +141,7 @@ class RinexEpochs {
 
   TextFile file_;
   std::map<char, TypeColumns> columns_;
-  std::optional<Line> head_;  // of the next epoch
+  std::optional<FixedLine> head_;  // of the next epoch
   io::RecordTally tally_{file_.name()};
   io::TimeOrder<Epoch> order_{tally_, 1};
 };

@@ -173,8 +173,7 @@ RecordedInput open_recorded_input(io::RecordingFacts facts, const Options& optio
 // What a run's manifest says of the rig. Nothing of the trajectory or the sky is read.
 struct Rig {
   std::optional<Geodetic> origin;
-  std::vector<std::string> channels;
-  std::vector<Eigen::Vector3d> antennas_m;
+  std::vector<sim::Channel> channels;
   LeapTable leap_table;
 };
 
@@ -185,10 +184,7 @@ Rig read_rig(const fs::path& folder) {
   const sim::ScenarioConfig scenario = run->scenario(runtime::ImuMounts::kNotNeeded);
   rig.origin = scenario.origin.value_or().place;
   rig.leap_table = LeapTable(scenario.sky.settings.extra_leap_second);
-  for (const sim::Channel& channel : scenario.channels) {
-    rig.channels.push_back(channel.name);
-    rig.antennas_m.push_back(channel.antenna.mount.position_body_m);
-  }
+  rig.channels.assign(scenario.channels.begin(), scenario.channels.end());
   return rig;
 }
 
@@ -199,8 +195,8 @@ std::vector<fs::path> channel_files(const fs::path& folder, const Rig& rig,
                      runtime::RunFolder::kManifest);
   std::vector<fs::path> files;
   for (const size_t index : chosen_channels(rig.channels, wanted)) {
-    const fs::path packed = folder / (rig.channels[index] + ".sdrx");
-    files.push_back(fs::exists(packed) ? packed : folder / (rig.channels[index] + ".sigmf-meta"));
+    const fs::path packed = folder / (rig.channels[index].name + ".sdrx");
+    files.push_back(fs::exists(packed) ? packed : folder / (rig.channels[index].name + ".sigmf-meta"));
   }
   return files;
 }
@@ -287,12 +283,12 @@ Source recorded_source(const Options& options) {
   std::vector<RecordedInput> inputs;
   for (const io::RecordingFacts& facts : streams) {
     receiver::Input& input = inputs.emplace_back(open_recorded_input(facts, options)).input;
-    const auto channel = std::ranges::find(rig.channels, facts.samples.stem().string());
+    const auto channel = std::ranges::find(rig.channels, facts.samples.stem().string(), &sim::Channel::name);
     if (!options.antennas_m.empty()) {
       input.antenna_body_m = Eigen::Vector3d(options.antennas_m[inputs.size() - 1].data());
       checked("an antenna's distance", input.antenna_body_m.norm(), 0, 1000);
     } else if (channel != rig.channels.end()) {
-      input.antenna_body_m = rig.antennas_m[channel - rig.channels.begin()];
+      input.antenna_body_m = channel->antenna.mount.position_body_m;
     }
   }
   choose_signals(inputs, options);

@@ -38,9 +38,7 @@ Source simulated_source(sim::Scenario scenario, const Options& options, kernels:
     throw InputError("the flags for raw files do not apply to a scenario; change its keys with --set");
   }
   const std::vector<sim::Channel> all = std::exchange(scenario.channels, {});
-  std::vector<std::string> names(all.size());
-  std::ranges::transform(all, names.begin(), &sim::Channel::name);
-  for (const size_t index : chosen_channels(names, options.channels)) scenario.channels.push_back(all[index]);
+  for (const size_t index : chosen_channels(all, options.channels)) scenario.channels.push_back(all[index]);
   scenario.sensors.clear();
 
   const auto run = std::make_shared<BackgroundRun>(

@@ -35,6 +35,18 @@ std::vector<size_t> chosen_channels(std::span<const std::string> names, std::spa
   return indices;
 }
 
+std::vector<size_t> chosen_channels(std::span<const sim::Channel> channels,
+                                    std::span<const std::string> wanted) {
+  std::vector<std::string> names(channels.size());
+  std::ranges::transform(channels, names.begin(), &sim::Channel::name);
+  std::vector<size_t> indices = chosen_channels(names, wanted);
+  const bool is_base = channels[indices[0]].antenna.is_base;
+  if (std::erase_if(indices, [&](size_t i) { return channels[i].antenna.is_base != is_base; }) > 0 &&
+      !wanted.empty())
+    throw InputError("--channels must name the vehicle's channels or the base's, as they are two receivers");
+  return indices;
+}
+
 size_t take_bytes(std::span<const std::byte>& from, std::span<std::byte> to) {
   const size_t count = std::min(from.size(), to.size());
   std::copy_n(from.begin(), count, to.begin());

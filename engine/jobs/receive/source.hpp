@@ -3,6 +3,7 @@
 #include "navforge/engine/core/geodesy/earth.hpp"
 #include "navforge/engine/core/time/leap_table.hpp"
 #include "navforge/engine/jobs/receive/options.hpp"
+#include "navforge/engine/sim/channels/channel_config.hpp"
 #include "navforge/engine/sim/scenario/scenario.hpp"
 #include "navforge/kernels/core/backend.hpp"
 #include "navforge/nav/receiver/input.hpp"
@@ -34,6 +35,9 @@ Source memory_source(const std::string& name, std::span<const std::byte> samples
 std::vector<const gnss::Signal*> signals_named(std::span<const std::string> names);
 /// The indices of `wanted` in `names`, or all indices if none is wanted.
 std::vector<size_t> chosen_channels(std::span<const std::string> names, std::span<const std::string> wanted);
+/// The same of a scenario's. They are the vehicle's or the base's, and by default the vehicle's.
+std::vector<size_t> chosen_channels(std::span<const sim::Channel> channels,
+                                    std::span<const std::string> wanted);
 /// Copies as many bytes as fit, drops them from the front of `from`, and returns their count.
 size_t take_bytes(std::span<const std::byte>& from, std::span<std::byte> to);
 

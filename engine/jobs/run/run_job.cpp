@@ -13,24 +13,51 @@ std::vector<runtime::ExtraFile> extra_files(const sim::Scenario& scenario, const
   return ros::bags::with_bag_files(outputs.extra_files, scenario, outputs.folder);
 }
 
+struct PipedFile {
+  const sim::Sensor* sensor;
+  const sim::SensorFile* file;
+};
+
+std::map<std::string_view, PipedFile> files_that_can_be_piped(const sim::Scenario& scenario) {
+  std::map<std::string_view, PipedFile> files;
+  for (const sim::Sensor& sensor : scenario.sensors) {
+    for (const sim::SensorFile& file : sensor.files) {
+      if (file.can_be_piped) files[file.name] = {&sensor, &file};
+    }
+  }
+  return files;
+}
+
 // With a pipe, only its channel is made.
 std::vector<sim::Channel> channels_to_make(const sim::Scenario& scenario, const Outputs& outputs) {
   if (!outputs.stdout_channel) return scenario.channels;
+  const auto files = files_that_can_be_piped(scenario);
   const auto piped = std::ranges::find(scenario.channels, *outputs.stdout_channel, &sim::Channel::name);
-  if (piped == scenario.channels.end()) {
-    throw InputError("--stdout {} must name one of the scenario's channels: {}{}",
-                     excerpt(*outputs.stdout_channel), fmt::join(sim::names_of(scenario.channels), " "),
-                     scenario.channels.empty() ? "it has none" : "");
+  if (piped == scenario.channels.end() && !files.contains(*outputs.stdout_channel)) {
+    config::Words names = sim::names_of(scenario.channels);
+    for (const auto& [name, file] : files) names.push_back(name);
+    throw InputError("--stdout {} must name one of the scenario's channels{}: {}{}",
+                     excerpt(*outputs.stdout_channel), files.empty() ? "" : " or streams",
+                     fmt::join(names, " "), names.empty() ? "it has none" : "");
   }
-  if (isatty(STDOUT_FILENO) != 0)
-    throw InputError("--stdout writes binary samples; send them to a pipe or a file");
-  return {*piped};
+  if (isatty(STDOUT_FILENO) != 0 && !outputs.stdout_channel->ends_with(".nmea"))
+    throw InputError("--stdout writes binary data; send it to a pipe or a file");
+  return piped == scenario.channels.end() ? std::vector<sim::Channel>() : std::vector{*piped};
+}
+
+void attach_pipe(runtime::Simulation& simulation, const std::string& name) {
+  const auto files = files_that_can_be_piped(simulation.scenario());
+  const auto piped = files.find(name);
+  if (piped == files.end())
+    return simulation.attach(simulation.channel(name),
+                             runtime::make_sample_sink(OutputFile::standard_output()));
+  const runtime::RunOptions& options = simulation.options();
+  simulation.attach(simulation.sensor(*piped->second.sensor),
+                    piped->second.file->make_sink({{}, options.from_ns, *options.to_ns}));
 }
 
 void attach_pipe_and_publisher(runtime::Simulation& simulation, const Outputs& outputs) {
-  if (outputs.stdout_channel)
-    simulation.attach(simulation.channel(*outputs.stdout_channel),
-                      runtime::make_sample_sink(OutputFile::standard_output()));
+  if (outputs.stdout_channel) attach_pipe(simulation, *outputs.stdout_channel);
   if (outputs.attach_publisher) outputs.attach_publisher(simulation);
 }
 

@@ -10,7 +10,7 @@ struct Outputs {
   std::filesystem::path folder;
   bool force = false;
   std::vector<runtime::ExtraFile> extra_files;  // besides the streams' and the bag
-  std::optional<std::string> stdout_channel;
+  std::optional<std::string> stdout_channel;    // or a file that can be piped
   std::function<void(runtime::Simulation&)> attach_publisher;
   runtime::Simulation::Progress progress;
 };

@@ -90,6 +90,7 @@ void find_estimates(const Run& run, const std::string& receiver_antenna,
     const sim::Antenna& usual = named != run.config.channels.end() ? named->antenna
                                 : run.config.channels.empty()      ? run.config.antennas[0]
                                                                    : run.config.channels[0].antenna;
+    if (usual.is_base) continue;  // the truth is the vehicle's
     offer(name, receiver_antenna.empty() ? usual.name : receiver_antenna);
   }
   if (run.has_result("fused.csv")) offer("fused.csv", "body");

@@ -39,7 +39,8 @@ std::string frame_of(const Run& run, const ResultFile& result, io::PoseFormat fo
   if (named != run.config.antennas.end()) return named->name;
   const auto* observables = run.config.sensor<sim::ObservablesConfig>();
   if (format == kPos && observables != nullptr) return run.config.antennas[observables->antennas[0]].name;
-  if (!run.config.channels.empty()) return run.config.channels[0].antenna.name;
+  if (!run.config.channels.empty() && !run.config.channels[0].antenna.is_base)
+    return run.config.channels[0].antenna.name;
   return run.gps_antenna().value_or(run.config.antennas[0].name);
 }
 

@@ -11,6 +11,12 @@
 
 namespace navforge::sim {
 
+/// A way through a front end. Ripple across the band is a second, weaker one.
+struct CablePath {
+  double delay_m = 0;
+  double amplitude = 1;
+};
+
 /// An antenna, a band and a front end.
 struct Channel {
   std::string name;
@@ -21,9 +27,12 @@ struct Channel {
   double bandwidth_hz = 0;  // between the -6 dB points, centred on each signal's carrier
   kernels::SampleFormat format;
   bool noise = true;
+  bool filters_noise = false;
   bool agc = false;
   double gain = 1;  // against the other channels; at most 1
   double phase_cycles = 0;
+  std::vector<CablePath> paths = {{}};
+  int converter_bits = 16;  // a player may drop the lowest bits of a 16-bit value
 
   double if_hz(const gnss::Signal& signal) const { return signal.centre_hz - lo_hz; }
 

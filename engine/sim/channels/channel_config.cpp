@@ -131,18 +131,55 @@ void read_band(const Keys& keys, Channel& channel) {
   }
 }
 
+void read_player(const Keys& keys, ChannelConfig& channel) {
+  const auto row = keys.optional_choice(
+      "player", names_of(kPlayers),
+      {"It sets the format and the level that this radio's playback program takes.", "none"});
+  if (!row) return;
+  const Player& player = kPlayers.at(*row);
+  const kernels::SampleFormat format = {true, player.type};
+  keys.check(!channel.has_format || format_name(channel.format) == format_name(format), "format",
+             fmt::format("must be {} for a {}, or be left out", format_name(format), player.name));
+  keys.refuse({"full_scale_dbhz"}, "must be left out, as the player sets the level");
+  channel.player = &player;
+  channel.format = format;
+  channel.has_format = true;
+  channel.converter_bits = player.converter_bits;
+}
+
+void read_cable(const Keys& keys, ChannelConfig& channel) {
+  channel.paths[0].delay_m =
+      kSpeedOfLightMps * 1e-9 *
+      keys.optional_number(
+              "delay_ns", {-1e5, 1e5},
+              {"A mismatch that delays the code and the carrier of all that arrives, as a longer cable does.",
+               "0"})
+          .value_or(0);
+  channel.ripple_db = keys.optional_number("ripple_db", {0, 6},
+                                           {"How much the gain varies across the band, from peak to trough, "
+                                            "with the phase that goes with it. It doubles the work.",
+                                            "0"})
+                          .value_or(0);
+  if (!keys.applies(keys.has("ripple_db")))
+    return keys.refuse({"ripple_period_hz", "ripple_phase_deg"}, "applies only with ripple_db");
+  keys.number("ripple_period_hz", &channel.ripple_period_hz, {1e5, 1e8},
+              "From one peak of that ripple to the next.");
+  channel.ripple_phase_deg = keys.optional_number(
+      "ripple_phase_deg", kAngleDeg,
+      {"How far past a peak the ripple is at `lo_hz`.", "drawn from the seed and the channel's name"});
+}
+
 }  // namespace
 
-std::vector<ChannelConfig> read_channels(const Keys& root, const std::vector<Antenna>& antennas) {
+std::vector<ChannelConfig> read_channels(const Keys& root, const std::string& first_antenna) {
   std::vector<ChannelConfig> channels;
   for (const Keys& keys :
        root.objects("channels", 64, "Streams of IF samples, each with an antenna, a band and a front end.")) {
     ChannelConfig channel;
     channel.name = read_new_name(keys, fmt::format("ch{}", channels.size()), names_of(channels),
                                  {"It names its files and its noise.", "`ch0`, `ch1` and so on"});
-    channel.antenna = antennas[keys.index_of(
-        "antenna", keys.text("antenna", antennas[0].name, {"A name in `antennas`.", "the first"}),
-        names_of(antennas))];
+    channel.antenna.name = keys.text("antenna", first_antenna,
+                                     {"A name in `antennas`, or that of `observables.base`.", "the first"});
     channel.signals = read_signals(keys, {"gps_l1ca"}, "Any mix that fits the band.");
     const std::optional<size_t> format = keys.optional_choice(
         "format", kernels::kFormatNames,
@@ -150,12 +187,19 @@ std::vector<ChannelConfig> read_channels(const Keys& root, const std::vector<Ant
          "`ci8`, or `ci16` where 8 bits are too few"});
     if (format) channel.format = kernels::format_at(*format);
     channel.has_format = format.has_value();
+    read_player(keys, channel);
     channel.agc =
         keys.optional_flag("agc", {"It holds the output's level steady.",
                                    "`true` for packed formats, and where a fixed gain would lose the signal"})
             .value_or(channel.format.packed());
     channel.has_agc = keys.has("agc");
     channel.noise = keys.flag("noise", true, "Thermal noise.");
+    channel.filters_noise =
+        keys.optional_flag(
+                "filter_noise",
+                {"The filter shapes the noise as well as the signals. It takes several times as long.",
+                 "`false`"})
+            .value_or(false);
     keys.number("gain_db", &channel.gain_db, {-20, 20},
                 "A mismatch of signal and noise together. If any is positive, all channels are lowered by "
                 "the highest.");
@@ -171,14 +215,33 @@ std::vector<ChannelConfig> read_channels(const Keys& root, const std::vector<Ant
                               "from the headroom"});
     refuse_own_sidebands(keys, channel);
     read_band(keys, channel);
+    read_cable(keys, channel);
+    if (const Player* player = channel.player) {
+      const Range rate_hz = player->sample_rate_hz;
+      keys.check(rate_hz.least <= channel.sample_rate_hz && channel.sample_rate_hz <= rate_hz.most,
+                 "sample_rate_hz", fmt::format("must be {} for a {}", to_string(rate_hz), player->name));
+    }
     channels.push_back(std::move(channel));
   }
 
   // The strongest channel keeps its headroom, and the others are turned down.
   double highest_gain = 1;
   for (const Channel& channel : channels) highest_gain = std::max(highest_gain, channel.gain);
-  for (Channel& channel : channels) channel.gain /= highest_gain;
+  for (ChannelConfig& channel : channels)
+    channel.gain *= (channel.player != nullptr ? channel.player->gain : 1) / highest_gain;
   return channels;
+}
+
+void connect_antennas(const Location& root, const std::vector<Antenna>& antennas, const Antenna* base,
+                      std::vector<ChannelConfig>& channels) {
+  std::vector<Antenna> all = antennas;
+  if (base != nullptr) all.push_back(*base);
+  for (size_t i = 0; i < channels.size(); ++i) {
+    const Location at = root / "channels" / i;
+    channels[i].antenna = all[at.index_of("antenna", channels[i].antenna.name, names_of(all))];
+    if (i > 0 && channels[i - 1].antenna.is_base && !channels[i].antenna.is_base)
+      throw at.error("antenna", "must be the base, as the base's channels come after the vehicle's");
+  }
 }
 
 }  // namespace navforge::sim

@@ -1,7 +1,7 @@
 #include "navforge/engine/sim/channels/channel_gain.hpp"
 
 #include "navforge/engine/gnss/sky/sky.hpp"
-#include "navforge/engine/sim/channels/filtered_jammer.hpp"
+#include "navforge/engine/sim/channels/noise_band.hpp"
 #include "navforge/engine/sim/world/surroundings.hpp"
 #include "navforge/kernels/synthesis/plan.hpp"
 #include "navforge/kernels/synthesis/thermal_noise.hpp"
@@ -69,7 +69,8 @@ double whole_sky_fade_db(const gnss::Sky& sky, const Surroundings* surroundings)
   for (const gnss::SatelliteId satellite : sky.satellites()) {
     double fade_db = 0;
     for (const gnss::SatelliteEvent& event : sky.events()) {
-      if (event.satellite == satellite) fade_db = std::max(fade_db, -event.power_db);
+      if (event.is_of(satellite))
+        fade_db = std::max({fade_db, -event.power_db, -event.power_db_at(event.to)});
     }
     for (const Echo& echo : around.echoes) {
       if (echo.blocks_direct && echo.applies(satellite, echo.span.from_ns))
@@ -97,14 +98,20 @@ ChannelGain::ChannelGain(const Channel& channel, const gnss::Sky& sky, const Sur
       // complex samples and A^2 / 2 in real ones.
       amplitude_at_0_dbhz_(std::sqrt((channel.format.complex ? 2 : 4) / channel.sample_rate_hz)) {
   constexpr double kPeakOverRms = 2;  // of a filtered code
+  if (channel.antenna.is_base) surroundings = nullptr;
+  if (channel.filters_noise)
+    noise_sigma_ *= amplitude_at_0_dbhz_ * std::sqrt(NoiseBand::of(channel).equivalent_width_hz() / 2);
+  const Surroundings::RayBound rays =
+      surroundings != nullptr ? surroundings->ray_bound() : Surroundings::RayBound{1, 1};
+  const double ripple = channel.paths.size() > 1 ? 1 + channel.paths[1].amplitude : 1;
   const double strongest = amplitude(highest_cn0_dbhz(channel, sky));
   // A satellite's echoes share its code, so they can add in phase.
-  const double with_echoes = strongest * (surroundings != nullptr ? surroundings->ray_bound().amplitude : 1);
+  const double with_echoes = strongest * rays.amplitude * ripple;
   const Jamming jamming = jamming_of(channel, *this, surroundings);
   double in_view = 0;
   double satellite_squares = 0;
   double weakest_db = HUGE_VAL;
-  double worst_sum = kHeadroomSigmas * jamming.sum;
+  double worst_sum = kHeadroomSigmas * jamming.sum * ripple;
   for (const gnss::Signal* signal : channel.signals) {
     const auto sending =
         std::ranges::count_if(sky.satellites(), [&](gnss::SatelliteId id) { return sky.sends(*signal, id); });
@@ -117,12 +124,13 @@ ChannelGain::ChannelGain(const Channel& channel, const gnss::Sky& sky, const Sur
     for (const gnss::Component& component : signal->components)
       worst_sum += count * kPeakOverRms * own * std::sqrt(component.power_share);
   }
-  const double likely_squares = satellite_squares + jamming.squares;
-  const double largest = std::max(strongest, jamming.largest);
+  const double likely_squares = satellite_squares + jamming.squares * ripple * ripple;
+  const double largest = std::max(strongest * rays.strongest, jamming.largest);
 
   // Floats lose nothing by keeping room for noise that is off, and then noisy minus clean is the noise.
   const double sigma = channel.format.type == kernels::ValueType::kFloat32 ? 1 : noise_sigma_;
-  const double likely_peak = std::sqrt(sigma + likely_squares / 2) / best_output_sigma(channel.format);
+  const double likely_peak =
+      std::sqrt(sigma * sigma + likely_squares / 2) / best_output_sigma(channel.format);
   const double worst_peak = kHeadroomSigmas * sigma + worst_sum;
   const double peak = channel.format.packed() ? likely_peak : std::min(likely_peak, worst_peak);
   headroom_gain_ = 1 / std::max(peak, largest / kernels::kLargestAmplitude);
@@ -136,7 +144,8 @@ ChannelGain::ChannelGain(const Channel& channel, const gnss::Sky& sky, const Sur
   const double quiet_variance = channel.noise ? 1 : std::min(in_view, 8.0) * ordinary * ordinary / 2;
   if (channel.format.packed() || quiet_variance == 0) return;
   // Floats have the steps of the mixer, which are about those of 16 bits.
-  const double step = channel.format.type == kernels::ValueType::kInt8 ? 0x1p-7 : 0x1p-15;
+  const double step =
+      channel.format.type == kernels::ValueType::kInt8 ? 0x1p-7 : std::ldexp(2, -channel.converter_bits);
   // An AGC follows all but a pulse or a chirp, whose peak sets the gain for the gaps too.
   const double quiet_gain = gain((channel.noise ? 0 : 2 * quiet_variance) + jamming.gated_squares);
   step_sigmas_ = step / quiet_gain / std::sqrt(quiet_variance);
@@ -149,7 +158,7 @@ double ChannelGain::rounding_loss_db() const { return 10 * std::log10(1 + step_s
 bool ChannelGain::erases_signal() const { return !dithered_ && rounding_loss_db() > 3; }
 
 double ChannelGain::gain(double squares) const {
-  const double variance = noise_sigma_ + squares / 2;
+  const double variance = noise_sigma_ * noise_sigma_ + squares / 2;
   if (variance == 0) return fixed_gain_;
   constexpr double kHighestSigma = 0.5;  // sums wrap at eight times this
   if (agc_sigma_ == 0) return std::min(fixed_gain_, kHighestSigma / std::sqrt(variance));

@@ -14,7 +14,7 @@ class ChannelGain {
 
   /// The RMS of a signal's envelope at the input.
   double amplitude(double cn0_dbhz) const { return amplitude_at_0_dbhz_ * std::pow(10, cn0_dbhz / 20); }
-  /// 1, or 0 with noise off.
+  /// Of each component: 1, or less after a filter, or 0 with noise off.
   double noise_sigma() const { return noise_sigma_; }
 
   /// `squares` is the sum, over the sources that arrive, of each one's amplitude squared. With no AGC the

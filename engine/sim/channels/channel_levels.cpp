@@ -18,17 +18,30 @@ ChannelGain gain_of(const Channel& channel, const Stage& stage) {
   return {channel, *stage.sky, stage.surroundings.get()};
 }
 
+// An echo of amplitude a and delay t gives the response 1 + a exp(-j 2 pi f t).
+void add_ripple(uint64_t seed, ChannelConfig& channel) {
+  const double drawn_deg =
+      kernels::random_words(kernels::named_stream(seed, "ripple/" + channel.name), 0).v[0] * 0x1p-32 * 360;
+  const double cycles = std::round(channel.lo_hz / channel.ripple_period_hz) +
+                        channel.ripple_phase_deg.value_or(drawn_deg) / 360;
+  const double ratio = std::pow(10, channel.ripple_db / 20);
+  channel.paths.push_back(
+      {channel.paths[0].delay_m + cycles * kSpeedOfLightMps / channel.lo_hz, (ratio - 1) / (ratio + 1)});
+}
+
 void apply_full_scale(const Location& at, const Stage& stage, ChannelConfig& channel) {
   const double full_scale_dbhz = *channel.full_scale_dbhz;
   if (channel.agc || channel.gain_db != 0)
     throw at.error(kFullScaleKey, R"(sets the gain, so it needs "agc": false and no "gain_db")");
   const ChannelGain gain = gain_of(channel, stage);
-  double largest = std::max(gain.noise_sigma(), gain.amplitude(highest_cn0_dbhz(channel, *stage.sky)));
-  if (stage.surroundings) {
+  double largest = gain.amplitude(highest_cn0_dbhz(channel, *stage.sky));
+  if (stage.surroundings && !channel.antenna.is_base) {
+    largest *= stage.surroundings->ray_bound().strongest;
     for (const Jammer& jammer : stage.surroundings->jammers)
       largest = std::max(largest, gain.amplitude(jammer.jn0_dbhz));
   }
-  const double least_dbhz = 20 * std::log10(largest / kernels::kLargestAmplitude / gain.amplitude(0));
+  const double least_dbhz =
+      20 * std::log10(std::max(gain.noise_sigma(), largest) / kernels::kLargestAmplitude / gain.amplitude(0));
   if (full_scale_dbhz < least_dbhz) {
     throw at.error(kFullScaleKey,
                    fmt::format("must be at least {:.1f}, to leave room for what this channel receives",
@@ -71,7 +84,8 @@ std::string remedy(const Stage& stage, const ChannelConfig& channel) {
     return gain_of(tried, stage).rounding_loss_db() <= kLargestSilentLossDb;
   };
   const std::string wider = fmt::format(R"("format": "{}i16")", channel.format.complex ? 'c' : 'r');
-  if (keeps_signal(kernels::ValueType::kInt16, channel.agc)) return "set " + wider;
+  if (channel.player == nullptr && keeps_signal(kernels::ValueType::kInt16, channel.agc))
+    return "set " + wider;
   if (channel.full_scale_dbhz) return "lower full_scale_dbhz";
   if (keeps_signal(channel.format.type, true)) return R"(set "agc": true)";
   return "weaken the strongest jammer or satellite";
@@ -96,6 +110,10 @@ void check_rounding(const Location& at, const Stage& stage, const ChannelConfig&
 
 Channel with_levels(const ChannelConfig& config, const Location& at, const Stage& stage) {
   ChannelConfig channel = config;
+  channel.antenna = config.antenna.is_base && stage.base
+                        ? *stage.base
+                        : *std::ranges::find(stage.antennas, config.antenna.name, &Antenna::name);
+  if (channel.ripple_db > 0) add_ripple(stage.seed, channel);
   if (channel.full_scale_dbhz) apply_full_scale(at, stage, channel);
   choose_defaults(at, stage, channel);
   check_rounding(at, stage, channel);

@@ -3,27 +3,6 @@
 namespace navforge::sim {
 namespace {
 
-// From the lowest edge of any signal's band to the highest.
-struct Passband {
-  explicit Passband(const Channel& channel) {
-    for (const gnss::Signal* signal : channel.signals) {
-      const double band_hz = channel.band_hz(*signal);
-      low_hz = std::min(low_hz, signal->lowest_hz() - band_hz / 2);
-      high_hz = std::max(high_hz, signal->highest_hz() + band_hz / 2);
-      transition_hz = std::min(transition_hz, band_hz / 4);
-    }
-  }
-  bool contains(double frequency_hz) const { return low_hz <= frequency_hz && frequency_hz <= high_hz; }
-  /// The filter's rise time, in periods of a jammer.
-  double rise_periods(const Jammer& jammer) const {
-    return std::min(0.5, 2 / (high_hz - low_hz) / seconds_from_ns(jammer.period_ns));
-  }
-
-  double low_hz = INFINITY;
-  double high_hz = 0;
-  double transition_hz = INFINITY;
-};
-
 // The filter acts on the frequency of the moment, and the energy is that of the time spent in the band.
 void filter_chirp(const Jammer& jammer, const Passband& band, FilteredJammer& out) {
   const auto crossing = [&](double edge_hz) {
@@ -50,7 +29,18 @@ void filter_pulses(const Jammer& jammer, const Passband& band, FilteredJammer& o
 
 }  // namespace
 
+Passband::Passband(const Channel& channel) {
+  for (const gnss::Signal* signal : channel.signals) {
+    const double band_hz = channel.band_hz(*signal);
+    low_hz = std::min(low_hz, signal->lowest_hz() - band_hz / 2);
+    high_hz = std::max(high_hz, signal->highest_hz() + band_hz / 2);
+    transition_hz = std::min(transition_hz, band_hz / 4);
+    spare_hz = std::min(spare_hz, (channel.room_hz(*signal) - band_hz) / 2);
+  }
+}
+
 FilteredJammer::FilteredJammer(const Jammer& jammer, const Channel& channel) : centre_hz(jammer.centre_hz) {
+  if (channel.antenna.is_base) return;
   const Passband band(channel);
   switch (jammer.kind) {
     case Jammer::Kind::kTone:

@@ -41,6 +41,13 @@ gnss::SatelliteId read_satellite(const Keys& keys) {
   return satellite.value_or(gnss::SatelliteId());
 }
 
+std::optional<gnss::SatelliteId> read_optional_satellite(const Keys& keys, config::Help help) {
+  const std::optional<std::string> name = keys.optional_text("satellite", help);
+  const std::optional<gnss::SatelliteId> satellite = name ? gnss::parse_satellite(*name) : std::nullopt;
+  keys.check(!name || satellite, "satellite", kOneOfTheSky);
+  return satellite;
+}
+
 void check_in_sky(const Location& at, gnss::SatelliteId satellite, const gnss::Sky& sky) {
   if (std::ranges::count(sky.satellites(), satellite) == 0) throw at.error("satellite", kOneOfTheSky);
 }
@@ -58,6 +65,18 @@ std::optional<std::vector<gnss::SatelliteId>> read_satellites(const Keys& keys, 
     listed.push_back(*satellite);
   }
   return keys.has("satellites") ? std::optional(listed) : std::nullopt;
+}
+
+std::vector<gnss::SatelliteId> satellites_in_sky(const Location& at,
+                                                 const std::optional<std::vector<gnss::SatelliteId>>& listed,
+                                                 const gnss::Sky& sky) {
+  const std::span<const gnss::SatelliteId> all = sky.satellites();
+  if (!listed) return {all.begin(), all.end()};
+  for (const gnss::SatelliteId satellite : *listed) {
+    if (std::ranges::count(all, satellite) == 0)
+      throw at.error("satellites", R"(must list satellites of the sky, each once, written like "G05")");
+  }
+  return *listed;
 }
 
 std::vector<Eigen::Vector2d> read_points(const Keys& keys, std::string_view key, std::string_view allowed,

@@ -30,9 +30,14 @@ std::vector<const gnss::Signal*> read_signals(const Keys& keys, const std::vecto
                                               config::Help help);
 /// "satellite". Whether the sky has it is known only later, to `check_in_sky`.
 gnss::SatelliteId read_satellite(const Keys& keys);
+std::optional<gnss::SatelliteId> read_optional_satellite(const Keys& keys, config::Help help);
 void check_in_sky(const Location& at, gnss::SatelliteId satellite, const gnss::Sky& sky);
 /// "satellites", with none twice.
 std::optional<std::vector<gnss::SatelliteId>> read_satellites(const Keys& keys, config::Help help);
+/// Those that it listed, which must be in the sky, or else all of the sky's.
+std::vector<gnss::SatelliteId> satellites_in_sky(const Location& at,
+                                                 const std::optional<std::vector<gnss::SatelliteId>>& listed,
+                                                 const gnss::Sky& sky);
 /// A list of points [x, y] on the map. `allowed` is the message for any other shape.
 std::vector<Eigen::Vector2d> read_points(const Keys& keys, std::string_view key, std::string_view allowed,
                                          config::Help help);

@@ -73,6 +73,15 @@ void check_file_names_differ(const std::vector<Sensor>& sensors) {
   }
 }
 
+void place_antennas(const ScenarioConfig& config, const Location& root, Stage& stage) {
+  for (size_t i = 0; i < stage.antennas.size(); ++i)
+    calibrate_antenna(config.sky.truth, root / "antennas" / i, stage.antennas[i]);
+  if (!config.base) return;
+  const Location at = root / "observables" / "base";
+  calibrate_antenna(config.sky.truth, at,
+                    stage.base.emplace(placed_base(*config.base, at, stage.origin.place)));
+}
+
 // Each step needs those before it: the motion, the sky above it, the surroundings, the channels, the sensors.
 void build(Scenario& scenario) {
   const ScenarioConfig& config = scenario.config;
@@ -94,11 +103,14 @@ void build(Scenario& scenario) {
 
   const LoadedSky sky = load_sky(config, root, start ? start : motion.start, stage.duration_ns);
   stage.sky = std::make_shared<gnss::Sky>(
-      sky.sky->with_run_start(sky.start).with_route(route_of(*stage.trajectory, stage.duration_ns)));
+      sky.sky->with_truth(load_true_sky(config, root, sky, stage.duration_ns, stage.origin.place))
+          .with_run_start(sky.start)
+          .with_route(route_of(*stage.trajectory, stage.duration_ns)));
   stage.start = sky.start;
-  if (!start) root.fill_text("start_gps_time", to_string(stage.start));
+  if (!start) root.fill_text("start_gps_time", to_string(sky.earliest_start));
   warn_if_few_in_view(config, sky, stage.trajectory->point_position_ecef_m(0, Eigen::Vector3d::Zero()));
 
+  place_antennas(config, root, stage);
   stage.surroundings = build_surroundings(config.surroundings, root, stage);
   for (size_t i = 0; i < config.channels.size(); ++i)
     scenario.channels.push_back(with_levels(config.channels[i], root / "channels" / i, stage));

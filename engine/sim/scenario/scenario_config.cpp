@@ -21,7 +21,7 @@ ScenarioConfig read_root(const Keys& root) {
               "It is behind all noise. Each sensor's noise depends on the seed and its own name alone.");
   c.rosbag = root.flag("rosbag", false, "It also writes the sensors as a ROS 2 bag.");
   c.antennas = read_antennas(root);
-  c.channels = read_channels(root, c.antennas);
+  c.channels = read_channels(root, c.antennas[0].name);
   for (const Channel& channel : c.channels)
     c.signals_in_use.insert(c.signals_in_use.end(), channel.signals.begin(), channel.signals.end());
   c.world = read_world(root);
@@ -44,8 +44,14 @@ ScenarioConfig read_root(const Keys& root) {
   root.check(!c.start_utc || !c.start_gps_time, "start_utc",
              "must be left out where start_gps_time is given");
   if (!c.start_utc) root.reserve("start_gps_time");
+  c.random_start_s = root.optional_number("random_start_s", {0, kSecondsPerWeek},
+                                          {"The run starts later than that by a time that is drawn from the "
+                                           "seed, in whole milliseconds up to this.",
+                                           "0"})
+                         .value_or(0);
   c.surroundings = read_surroundings(root, c.vehicle.wheel_radius_m);
   std::apply([&](auto&... configs) { (read_sensor(root, c, configs), ...); }, c.sensor_configs);
+  connect_antennas(root, c.antennas, c.base ? &c.base->antenna : nullptr, c.channels);
   return c;
 }
 

@@ -6,6 +6,7 @@
 #include "navforge/engine/sim/channels/channel_config.hpp"
 #include "navforge/engine/sim/motion/load/motion_config.hpp"
 #include "navforge/engine/sim/sensors/clock/receiver_clock.hpp"
+#include "navforge/engine/sim/sensors/observables/base_station.hpp"
 #include "navforge/engine/sim/sky/sky_config.hpp"
 #include "navforge/engine/sim/world/load/surroundings_config.hpp"
 
@@ -15,6 +16,7 @@ namespace navforge::sim {
 struct StageConfig {
   uint64_t seed = 0;
   std::optional<std::string> start_gps_time, start_utc;
+  double random_start_s = 0;
   std::optional<double> duration_s;
   bool rosbag = false;
   OriginConfig origin;
@@ -32,6 +34,7 @@ struct StageConfig {
   std::map<std::string, Mount> frames;              // whose poses a trajectory's file may hold
   Mount camera_mount;                               // with x forward, y left and z up
   ReceiverClock receiver_clock;
+  std::optional<BaseStationConfig> base;
 };
 
 }  // namespace navforge::sim

@@ -7,12 +7,17 @@ namespace navforge::sim {
 
 void ReceiverConfig::read(const Keys& keys, StageConfig& stage, config::Help signals_help) {
   signals = read_signals(keys, {"gps_l1ca"}, signals_help);
-  keys.number("rate_hz", &rate_hz, {0.001, 1000}, "Epochs a second.");  // NMEA's times resolve a millisecond
+  keys.number(
+      "rate_hz", &rate_hz, {0.001, 1000},
+      "Epochs a second. 0.033333 gives one every 30 s exactly.");  // NMEA's times resolve a millisecond
   stage.signals_in_use.insert(stage.signals_in_use.end(), signals.begin(), signals.end());
 
-  const auto has_pattern = [](const Antenna& antenna) { return antenna.pattern != nullptr; };
-  const bool has_rays =
-      stage.surroundings || !stage.sky.events.empty() || std::ranges::any_of(stage.antennas, has_pattern);
+  const auto has_pattern = [](const Antenna& antenna) {
+    return antenna.pattern || !antenna.antex_type.empty();
+  };
+  const bool has_rays = stage.surroundings || !stage.sky.events.empty() ||
+                        !stage.sky.truth.scintillation.empty() ||
+                        std::ranges::any_of(stage.antennas, has_pattern);
   if (!keys.applies(has_rays || keys.has("tracking"))) return;
   const Keys loops =
       keys.object("tracking", "The loops that meet rays and jammers. It does nothing under an open sky.");
@@ -29,7 +34,7 @@ void ReceiverConfig::read(const Keys& keys, StageConfig& stage, config::Help sig
 }
 
 GnssReceiver ReceiverConfig::at(const Antenna& antenna, const Stage& stage) const {
-  return {*this, stage.trajectory, stage.sky, stage.start, stage.seed, antenna, stage.surroundings};
+  return {*this, stage.site_of(antenna), stage.seed};
 }
 
 }  // namespace navforge::sim

@@ -28,21 +28,12 @@ struct ReceiverConfig {
 
 /// A receiver that is modelled by its measurements, with no samples. Its clock keeps GPS time.
 struct GnssReceiver : ReceiverConfig {
-  std::shared_ptr<const Trajectory> trajectory;
-  std::shared_ptr<const gnss::Sky> sky;
-  GpsTime start;
+  Site site;
   uint64_t seed = 0;
-  Antenna antenna;
-  std::shared_ptr<const Surroundings> surroundings;  // may be null
 
-  Site site() const { return {trajectory, sky, surroundings, start, antenna.mount, antenna.pattern}; }
   /// Null under an open sky, where the receiver measures the direct path.
   std::unique_ptr<Tracker> make_tracker(const gnss::Signal& signal, gnss::SatelliteId satellite) const {
-    return site().needs_rays() ? std::make_unique<Tracker>(site(), signal, satellite, tracking) : nullptr;
-  }
-
-  Eigen::Vector3d antenna_ecef_m(int64_t t_ns) const {
-    return trajectory->point_position_ecef_m(t_ns, antenna.mount.position_body_m);
+    return site.needs_rays() ? std::make_unique<Tracker>(site, signal, satellite, tracking) : nullptr;
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "navforge/engine/core/base/output_file.hpp"
 #include "navforge/engine/sim/scenario/common_keys.hpp"
 #include "navforge/engine/streams/columns.hpp"
 #include "navforge/kernels/noise/monte_carlo.hpp"
@@ -16,9 +17,11 @@ struct StageConfig;
 
 /// Where a sink writes, and which part of the run it will be given.
 struct SinkTarget {
-  std::filesystem::path path;
+  std::filesystem::path path;  // empty for standard output
   int64_t from_ns = 0;
   int64_t to_ns = 0;
+
+  OutputFile open() const { return path.empty() ? OutputFile::standard_output() : OutputFile(path); }
 };
 
 struct SensorFile {
@@ -27,6 +30,7 @@ struct SensorFile {
   /// Null for a file that needs no records, and so is written at once.
   std::function<std::unique_ptr<streams::RecordSink>(const SinkTarget&)> make_sink;
   double fixed_bytes = 0;  // the rest of that estimate
+  bool can_be_piped = false;
 };
 
 /// A stream of records, and what becomes of them.

@@ -48,11 +48,23 @@ void check_listed_senders(const SkyConfig& config, const Location& at, const gns
   }
 }
 
+// In whole milliseconds, which NMEA and RTCM can tell.
+int64_t start_delay_ns(uint64_t seed, int64_t spread_ns) {
+  constexpr int64_t kStepNs = 1'000'000;
+  const auto words = kernels::random_words(kernels::named_stream(seed, "start"), 0);
+  const uint64_t draw = uint64_t{words.v[0]} << 32 | words.v[1];
+  return static_cast<int64_t>(draw % std::max<int64_t>(1, spread_ns / kStepNs)) * kStepNs;
+}
+
 constexpr double kMostClockErrorM = 1e7;  // well within what the carrier's fixed-point phase holds
 
 gnss::SatelliteEvent dated_event(const SatelliteEventConfig& given, const Location& at,
                                  const LoadedSky& loaded) {
-  check_in_sky(at, given.event.satellite, *loaded.sky);
+  if (given.event.satellite) check_in_sky(at, *given.event.satellite, *loaded.sky);
+  if (given.event.system && std::ranges::none_of(loaded.sky->satellites(),
+                                                 [&](gnss::SatelliteId id) { return given.event.is_of(id); }))
+    throw at.error(given.event.signal != nullptr ? "signal" : "system",
+                   "must be of a system that the sky has");
   // On the grid of the IF's power, so that every output changes at once.
   const auto on_grid = [&](int64_t t_ns) { return loaded.start + t_ns + floor_mod(-t_ns, Rays::kKnotNs); };
   gnss::SatelliteEvent event = given.event;
@@ -60,8 +72,11 @@ gnss::SatelliteEvent dated_event(const SatelliteEventConfig& given, const Locati
   event.to = on_grid(std::min(given.span.to_ns, kNsPerWeek + gnss::kMessageFrameNs));
   if (event.to == event.from)
     throw at.error("to_s", "must be later than from_s once both are rounded up to 0.25 s");
-  const int64_t wait_ns =
-      gnss::next_frame_start(event.satellite.system, event.from, loaded.sky->leap_table()) - event.from;
+  if (given.to_power_db)
+    event.power_dbps = (*given.to_power_db - event.power_db) / seconds_from_ns(event.to - event.from);
+  const int64_t wait_ns = gnss::next_frame_start(event.system.value_or(gnss::System::kGps), event.from,
+                                                 loaded.sky->leap_table()) -
+                          event.from;
   if (event.health && event.from + wait_ns >= event.to) {
     throw at.error("to_s",
                    fmt::format("must be over {}, when the next frame that can carry the health starts",
@@ -76,17 +91,21 @@ void add_satellite_events(const SkyConfig& config, const Location& at, int64_t d
   std::vector<gnss::SatelliteEvent> events(config.events.size());
   for (size_t i = 0; i < events.size(); ++i)
     events[i] = dated_event(config.events[i], at / "events" / i, loaded);
-  if (gnss::most_added_power_db(events) > kMostAddedPowerDb)
+  if (gnss::most_added_power_db(events, loaded.sky->satellites()) > kMostAddedPowerDb)
     throw at.error("events",
                    fmt::format("must add at most {} dB to a satellite's power at once", kMostAddedPowerDb));
   // A clock's error is made of straight lines, so it is largest at an end of one.
   const GpsTime end = loaded.start + duration_ns;
   for (const gnss::SatelliteEvent& event : events) {
-    for (const GpsTime time : {event.from - 1, event.from, event.to - 1, event.to}) {
-      const gnss::EventEffect effect = gnss::effect_of(events, event.satellite, std::min(time, end));
-      if (std::abs(effect.stepped_m + effect.ramped_m) <= kMostClockErrorM) continue;
-      throw at.error("events", fmt::format("must keep the clock of {} within {:.0f} m",
-                                           to_string(event.satellite), kMostClockErrorM));
+    for (const gnss::SatelliteId satellite : loaded.sky->satellites()) {
+      const auto is_in_range = [&](GpsTime time) {
+        const gnss::EventEffect effect = gnss::effect_of(events, satellite, std::min(time, end));
+        return std::abs(effect.stepped_m + effect.ramped_m) <= kMostClockErrorM;
+      };
+      if (event.is_of(satellite) &&
+          !std::ranges::all_of(std::array{event.from - 1, event.from, event.to - 1, event.to}, is_in_range))
+        throw at.error("events", fmt::format("must keep the clock of {} within {:.0f} m",
+                                             to_string(satellite), kMostClockErrorM));
     }
   }
   loaded.sky = std::make_shared<gnss::Sky>(loaded.sky->with_events(std::move(events)));
@@ -100,9 +119,12 @@ LoadedSky load_sky(const StageConfig& config, const Location& root, std::optiona
   gnss::SkySettings settings = config.sky.settings;
   settings.systems =
       systems_in_use(config.signals_in_use, settings.satellites.value_or(std::vector<gnss::SatelliteId>()));
-  LoadedSky loaded = config.sky.ephemeris.empty()
-                         ? nominal_sky(at, std::move(settings), start)
-                         : load_recorded_sky(config.sky, at, std::move(settings), start, duration_ns);
+  const int64_t spread_ns = ns_from_seconds(config.random_start_s);
+  LoadedSky loaded = config.sky.ephemeris.empty() ? nominal_sky(at, std::move(settings), start)
+                                                  : load_recorded_sky(config.sky, at, std::move(settings),
+                                                                      start, spread_ns + duration_ns);
+  loaded.earliest_start = loaded.start;
+  loaded.start = loaded.start + start_delay_ns(config.seed, spread_ns);
   check_listed_senders(config.sky, at, *loaded.sky);
   add_satellite_events(config.sky, at, duration_ns, loaded);
   return loaded;

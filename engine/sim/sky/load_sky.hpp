@@ -8,6 +8,7 @@ namespace navforge::sim {
 struct LoadedSky {
   std::shared_ptr<const gnss::Sky> sky;
   GpsTime start;
+  GpsTime earliest_start;  // before "random_start_s" is drawn
 };
 
 /// Reads the files that the sky's keys name. With no `start`, chooses one that suits them. Throws InputError
@@ -18,6 +19,18 @@ LoadedSky load_sky(const StageConfig& config, const Location& root, std::optiona
 /// Its step for navigation files. `at` is the key "sky".
 LoadedSky load_recorded_sky(const SkyConfig& config, const Location& at, gnss::SkySettings settings,
                             std::optional<GpsTime> start, int64_t duration_ns);
+
+/// Reads the files that say what is true. Null if the sky is as it broadcasts.
+std::shared_ptr<const gnss::TrueSky> load_true_sky(const StageConfig& stage, const Location& root,
+                                                   const LoadedSky& loaded, int64_t duration_ns,
+                                                   const Geodetic& origin);
+
+/// Its step for orbits, clocks and the satellites' antennas. `truth` has an entry for each satellite.
+void add_precise_products(const TrueSkyConfig& config, const Location& at, const gnss::Sky& sky,
+                          const gnss::TimeSpan& run, const std::shared_ptr<gnss::TrueSky>& truth);
+
+/// Finds the antenna's type, if it has one, in the ANTEX files. `at` is the antenna's own object.
+void calibrate_antenna(const TrueSkyConfig& config, const Location& at, Antenna& antenna);
 
 /// Where the body is during the run, for Sky::with_route.
 std::vector<Geodetic> route_of(const Trajectory& trajectory, int64_t duration_ns);

@@ -52,16 +52,46 @@ void read_signal_settings(const Keys& keys, gnss::SkySettings& settings) {
   keys.check(is_new, "signal", "must not name the signal of an earlier entry");
 }
 
+// The keys that say what an event applies to.
+void read_event_scope(const Keys& keys, gnss::SatelliteEvent& event) {
+  event.satellite =
+      read_optional_satellite(keys, {"The one satellite that it applies to, such as `G05`.", "all"});
+  static const auto names = [] {
+    std::array<std::string, gnss::kSystems.size()> lower;
+    std::ranges::transform(gnss::kSystems, lower.begin(), lower_case, &gnss::SystemFacts::name);
+    return lower;
+  }();
+  if (const auto row = keys.optional_choice("system", names, {"The one system that it applies to.", "all"}))
+    event.system = gnss::kSystems.at(*row).system;
+  if (const auto row = keys.optional_choice("signal", names_of(gnss::signal_table()),
+                                            {"The one signal that it applies to.", "all"})) {
+    event.signal = &gnss::signal_table()[*row];
+    keys.refuse({"system"}, "must be left out where a signal is named");
+    event.system = event.signal->system;
+  }
+  if (!event.satellite) return;
+  keys.check(event.is_of(*event.satellite), "satellite", "must be of the event's system or signal");
+  event.system = event.satellite->system;
+}
+
 SatelliteEventConfig read_event(const Keys& keys) {
-  SatelliteEventConfig entry = {{read_satellite(keys)}, read_run_span(keys)};
+  SatelliteEventConfig entry;
   gnss::SatelliteEvent& event = entry.event;
+  read_event_scope(keys, event);
+  entry.span = read_run_span(keys);
   keys.number("power_db", &event.power_db, {-100, kMostAddedPowerDb},
               "It is added to the C/N0. A rise lowers the IF's fixed gain for the whole run, to make room.");
+  entry.to_power_db = keys.optional_number(
+      "to_power_db", {-100, kMostAddedPowerDb},
+      {"The power goes from `power_db` to this at `to_s`, in steps of 0.25 s.", "no ramp"});
+  keys.check(!entry.to_power_db || keys.has("to_s"), "to_power_db", "needs to_s, when the ramp ends");
+  keys.check(event.system || !keys.has("health"), "health",
+             "needs a satellite or a system, as each system has its own values");
   event.outage = keys.flag("outage", false, "The satellite is silent.");
   event.health = keys.optional_integer(
       "health",
-      {0, static_cast<double>(keys.has("health") ? gnss::constants_of(event.satellite.system).worst_health
-                                                 : 511)},
+      {0, static_cast<double>(
+              keys.has("health") && event.system ? gnss::constants_of(*event.system).worst_health : 511)},
       {"It is broadcast in each frame that starts during the event. Frames start every 30 s, and each system "
        "has its own largest value.",
        "as in the ephemeris"});
@@ -69,7 +99,36 @@ SatelliteEventConfig read_event(const Keys& keys) {
               "The clock jumps ahead, which shortens code and carrier alike, and back at `to_s`.");
   keys.number("clock_ramp_mps", &event.clock_ramp_mps, {-1000, 1000},
               "The clock gains at this rate. What it has gained by `to_s` stays.");
+  keys.check(
+      event.signal == nullptr || (!event.health && event.clock_step_m == 0 && event.clock_ramp_mps == 0),
+      "signal",
+      "must be left out of an event of health or of the clock, which all of a satellite's signals share");
   return entry;
+}
+
+// kT at 290 K is -174 dBm/Hz.
+std::optional<double> read_cn0_dbhz(const Keys& keys) {
+  constexpr double kThermalNoiseDbmhz = -173.975;
+  constexpr Range kCn0Dbhz = {0, 80};
+  const std::optional<double> cn0_dbhz = keys.optional_number(
+      "cn0_dbhz", kCn0Dbhz,
+      {"One C/N0 for every satellite and signal.", "from range, elevation and the signal's power"});
+  const std::optional<double> power_dbm =
+      keys.optional_number("power_dbm", {-174, -80},
+                           "One power for every satellite and signal, in place of `cn0_dbhz`. The C/N0 is "
+                           "this plus 174, less the noise figure.");
+  if (!keys.applies(power_dbm.has_value())) {
+    keys.refuse({"noise_figure_db"}, "applies only with power_dbm");
+    return cn0_dbhz;
+  }
+  keys.refuse({"cn0_dbhz"}, "must be left out where power_dbm is given");
+  const double from_power_dbhz = power_dbm.value_or(-130) - kThermalNoiseDbmhz -
+                                 keys.number("noise_figure_db", 2, {0, 30},
+                                             "Of the antenna and the front end together, with `power_dbm`.");
+  keys.check(
+      from_power_dbhz >= kCn0Dbhz.least && from_power_dbhz <= kCn0Dbhz.most, "power_dbm",
+      fmt::format("must give a C/N0 {} dB-Hz, and gives {:.1f}", to_string(kCn0Dbhz), from_power_dbhz));
+  return from_power_dbhz;
 }
 
 }  // namespace
@@ -91,11 +150,8 @@ SkyConfig read_sky(const Keys& root) {
     read_signal_settings(signal, settings);
   keys.number("elevation_mask_deg", &settings.elevation_mask_deg, {-90, 90},
               "A satellite below it is silent, and so is one behind the Earth.");
-  settings.cn0_dbhz = keys.optional_number(
-      "cn0_dbhz", {0, 80},
-      {"One C/N0 for every satellite and signal.", "from range, elevation and the signal's power"});
-  settings.ionosphere =
-      keys.flag("ionosphere", true, "Klobuchar's delay makes the code late and the carrier early.");
+  settings.cn0_dbhz = read_cn0_dbhz(keys);
+  settings.ionosphere = keys.flag("ionosphere", true, "Its delay makes the code late and the carrier early.");
   settings.troposphere = keys.flag("troposphere", true, "Saastamoinen's delay, with Niell's mapping.");
   settings.group_delays =
       keys.flag("group_delays", true,
@@ -118,6 +174,9 @@ SkyConfig read_sky(const Keys& root) {
            "events", 256,
            "Changes and faults of satellites. Their times are those of reception, rounded up to 0.25 s."))
     sky.events.push_back(read_event(event));
+  sky.truth = read_true_sky(keys, settings.ionosphere);
+  if (sky.ephemeris.empty())
+    keys.refuse({"orbits", "clocks"}, R"(needs "ephemeris", the navigation files of the same day)");
   return sky;
 }
 

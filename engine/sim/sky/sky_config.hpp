@@ -1,13 +1,14 @@
 #pragma once
 
 #include "navforge/engine/gnss/sky/sky.hpp"
-#include "navforge/engine/sim/scenario/common_keys.hpp"
+#include "navforge/engine/sim/sky/true_sky_config.hpp"
 
 namespace navforge::sim {
 
 struct SatelliteEventConfig {
   gnss::SatelliteEvent event;  // less its times, which count from a start that is not yet known
   RunSpan span;
+  std::optional<double> to_power_db;
 };
 
 struct SkyConfig {
@@ -15,6 +16,7 @@ struct SkyConfig {
   std::vector<std::filesystem::path> ephemeris;
   std::optional<int64_t> ephemeris_shift_s;
   std::vector<SatelliteEventConfig> events;
+  TrueSkyConfig truth;
 };
 
 inline constexpr double kMostAddedPowerDb = 30;

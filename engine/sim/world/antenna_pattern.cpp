@@ -32,6 +32,13 @@ Bearing bearing_of(const Eigen::Vector3d& direction) {
           std::atan2(direction.z(), direction.head<2>().norm()) / kRadPerDeg};
 }
 
+Eigen::Vector3d enu_direction(const Bearing& bearing) {
+  const double azimuth_rad = bearing.azimuth_deg * kRadPerDeg;
+  const double elevation_rad = bearing.elevation_deg * kRadPerDeg;
+  return {std::sin(azimuth_rad) * std::cos(elevation_rad), std::cos(azimuth_rad) * std::cos(elevation_rad),
+          std::sin(elevation_rad)};
+}
+
 double Profile::at(double where) const {
   const size_t after = std::ranges::upper_bound(x, where) - x.begin();
   if (after == 0) return y.front();
@@ -60,6 +67,13 @@ double AntennaPattern::gain_db(const Eigen::Vector3d& direction_antenna) const {
   const Bracket found = bracket_around(azimuths_deg, bearing.azimuth_deg);
   return std::lerp(cuts[found.before].at(bearing.elevation_deg), cuts[found.after].at(bearing.elevation_deg),
                    found.share);
+}
+
+double AntennaPattern::phase_deg(const Eigen::Vector3d& direction_antenna) const {
+  const Bearing bearing = bearing_of(direction_antenna);
+  const Bracket found = bracket_around(azimuths_deg, bearing.azimuth_deg);
+  return std::lerp(phase_cuts[found.before].at(bearing.elevation_deg),
+                   phase_cuts[found.after].at(bearing.elevation_deg), found.share);
 }
 
 double AntennaPattern::least_gain_db(double elevation_deg) const {

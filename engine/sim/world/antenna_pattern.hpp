@@ -11,6 +11,8 @@ struct Bearing {
   double elevation_deg;
 };
 Bearing bearing_of(const Eigen::Vector3d& direction);
+/// The unit vector of an azimuth from north, in east, north and up.
+Eigen::Vector3d enu_direction(const Bearing& bearing);
 
 /// Straight lines between points, which are in order of x. Two at one x make a step.
 struct Profile {
@@ -27,12 +29,14 @@ struct Profile {
 struct AntennaPattern {
   std::vector<double> azimuths_deg;  // rising
   std::vector<Profile> cuts;         // for each azimuth, dB against elevation
+  std::vector<Profile> phase_cuts;   // the same in degrees by which the carrier is advanced, or none
 
   static AntennaPattern isotropic();
   /// -10 (1 - sin(elevation))^2 dB.
   static AntennaPattern patch();
 
   double gain_db(const Eigen::Vector3d& direction_antenna) const;
+  double phase_deg(const Eigen::Vector3d& direction_antenna) const;
   /// At any azimuth, from that elevation up.
   double least_gain_db(double elevation_deg) const;
 };

@@ -21,6 +21,7 @@ int64_t undisturbed_since_ns(const Surroundings& around, gnss::SatelliteId satel
   for (const RunSpan& tunnel : around.tunnels) avoid(tunnel);
   for (const SkyMask& mask : around.masks) avoid(mask.span);
   for (const Jammer& jammer : around.jammers) avoid(jammer.span);
+  for (const Spoofer& spoofer : around.spoofers) avoid(spoofer.span);
   for (const Echo& echo : around.echoes) {
     if (echo.applies(satellite, echo.span.from_ns)) avoid(echo.span);
   }
@@ -36,9 +37,8 @@ GpsTime unchanged_since(const gnss::Sky& sky, gnss::SatelliteId satellite, GpsTi
     since = std::max(earliest, on_air.first);
   }
   for (const gnss::SatelliteEvent& event : sky.events()) {
-    for (const GpsTime change : {event.from, event.to}) {
-      if (event.satellite == satellite && change <= time) since = std::max(since, change);
-    }
+    if (!event.is_of(satellite) || time < event.from) continue;
+    since = std::max(since, event.to <= time ? event.to : event.power_dbps != 0 ? time : event.from);
   }
   return since;
 }
@@ -48,7 +48,7 @@ GpsTime unchanged_since(const gnss::Sky& sky, gnss::SatelliteId satellite, GpsTi
 void MotionBound::extend(const Site& site, int64_t to_ns) {
   const auto include = [&](int64_t t_ns) {
     const AntennaPose at = site.pose_at(t_ns);
-    const Eigen::Vector3d boresight_ecef = at.ecef_R_body * site.mount.body_R_sensor.col(2);
+    const Eigen::Vector3d boresight_ecef = at.ecef_R_body * site.antenna.mount.body_R_sensor.col(2);
     const double cos_tilt = std::clamp(boresight_ecef.dot(at.ecef_m.normalized()), -1.0, 1.0);
     tilt_deg = std::max(tilt_deg, std::acos(cos_tilt) / kRadPerDeg);
     speed_mps = std::max(speed_mps, at.ecef_mps.norm());
@@ -87,10 +87,11 @@ int64_t clear_view_since_ns(const Site& site, const gnss::Signal& signal, gnss::
   const double lowest_deg = seen.elevation_deg - back_s * rate_degps;
 
   const double weakest_dbhz =
-      site.pattern ? sky.cn0_dbhz(range_m, 1, satellite.system) +
-                         site.pattern->least_gain_db(lowest_deg - motion.tilt_deg - kTiltMarginDeg)
-                   : sky.cn0_dbhz(range_m, std::sin(lowest_deg * kRadPerDeg), satellite.system);
-  if (weakest_dbhz + sky.power_db(signal) + gnss::effect_of(sky.events(), satellite, time).power_db -
+      site.antenna.pattern
+          ? sky.cn0_dbhz(range_m, 1, satellite.system) +
+                site.antenna.pattern->least_gain_db(lowest_deg - motion.tilt_deg - kTiltMarginDeg)
+          : sky.cn0_dbhz(range_m, std::sin(lowest_deg * kRadPerDeg), satellite.system);
+  if (weakest_dbhz + sky.power_db(signal) + gnss::effect_of(sky.events(), satellite, time, &signal).power_db -
           kRangeLossDb <
       least_cn0_dbhz)
     return t_ns;

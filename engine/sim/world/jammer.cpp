@@ -25,19 +25,13 @@ double chip_density_per_hz(const gnss::Component& component, double offset_hz) {
 
 }  // namespace
 
-double Jammer::range_m(const Eigen::Vector3d& antenna_ecef_m) const {
-  return direction_ecef ? direction_ecef->dot(ecef_m - antenna_ecef_m) : (ecef_m - antenna_ecef_m).norm();
-}
-
 double Jammer::share_at(const Site& site, const AntennaPose& at) const {
   if (!span.contains(at.t_ns)) return 0;
-  const double share =
-      direction_ecef ? 1 : std::pow(reference_m / std::max(reference_m, range_m(at.ecef_m)), 2);
-  if (!site.pattern) return share;
-  const Eigen::Vector3d arrival_body =
-      at.ecef_R_body.transpose() * direction_ecef.value_or((ecef_m - at.ecef_m).normalized());
-  return share *
-         std::pow(10, site.pattern->gain_db(site.mount.body_R_sensor.transpose() * arrival_body) / 10);
+  const double gain_db =
+      site.antenna.pattern
+          ? site.antenna.pattern->gain_db(site.ecef_R_antenna(at).transpose() * arrival_ecef(at.ecef_m))
+          : 0;
+  return spreading(at.ecef_m) * std::pow(10, gain_db / 10);
 }
 
 double Jammer::overlap_s(const gnss::Signal& signal, double carrier_hz) const {

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <optional>
-
 #include "navforge/engine/gnss/signals/signal.hpp"
-#include "navforge/engine/sim/world/run_span.hpp"
 #include "navforge/engine/sim/world/site.hpp"
+#include "navforge/engine/sim/world/transmitter.hpp"
 
 namespace navforge::sim {
 
-/// A source of interference. Nothing blocks or reflects it.
-struct Jammer {
+/// A source of interference.
+struct Jammer : Transmitter {
   enum class Kind { kTone, kChirp, kPulsed, kNoise };
 
   Kind kind = Kind::kTone;
@@ -19,14 +17,7 @@ struct Jammer {
   double duty = 1;
   /// Its power while it is on, over the noise density, at an antenna's 0 dB.
   double jn0_dbhz = 0;
-  RunSpan span;
 
-  /// Where it stands or, for a plane wave, a point at which that has no delay.
-  Eigen::Vector3d ecef_m = Eigen::Vector3d::Zero();
-  std::optional<Eigen::Vector3d> direction_ecef;  // towards the source of a plane wave
-  double reference_m = 0;                         // beyond this its power falls with the distance squared
-
-  double range_m(const Eigen::Vector3d& antenna_ecef_m) const;
   /// Its power at an antenna, against `jn0_dbhz`: from 0 to 1.
   double share_at(const Site& site, const AntennaPose& at) const;
   /// The spectral separation coefficient: what J/N0 is multiplied by to give the rise of the noise after

@@ -13,9 +13,10 @@ namespace {
 // Finds the rays of one visible signal at one knot. Directions point away from the antenna.
 class RayFinder {
  public:
-  RayFinder(const Site& site, gnss::System system, double carrier_hz, const gnss::Reception& seen, Rays& out)
+  RayFinder(const Site& site, const gnss::Signal& signal, double carrier_hz, const gnss::Reception& seen,
+            Rays& out)
       : site_(site),
-        system_(system),
+        signal_(signal),
         seen_(seen),
         pose_(out.pose),
         out_(out.all),
@@ -25,7 +26,21 @@ class RayFinder {
 
   double clear_cn0_dbhz() const { return cn0_dbhz(sight_ecef_); }
 
+  Ray direct_ray() const { return {.cn0_dbhz = clear_cn0_dbhz(), .arrival_ecef = sight_ecef_}; }
+
   void find(const Surroundings& around, gnss::SatelliteId satellite) {
+    bool is_replaced = false;
+    for (const Spoofer& spoofer : around.spoofers) {
+      if (!spoofer.applies(signal_, satellite, pose_.t_ns)) continue;
+      add_spoofed(spoofer);
+      is_replaced = is_replaced || spoofer.blocks_direct;
+    }
+    if (!is_replaced) add_true_rays(around, satellite);
+    std::ranges::stable_sort(out_, std::greater(), &Ray::cn0_dbhz);
+  }
+
+ private:
+  void add_true_rays(const Surroundings& around, gnss::SatelliteId satellite) {
     const Eigen::Vector3d antenna_map_m = around.map.position_m(pose_.ecef_m);
     const Eigen::Vector3d sight_map = around.map.ecef_R_map().transpose() * sight_ecef_;
     const auto is_now = [&](const RunSpan& span) { return span.contains(pose_.t_ns); };
@@ -41,23 +56,30 @@ class RayFinder {
     for (const Echo& echo : around.echoes) {
       if (echo.applies(satellite, pose_.t_ns)) add_echo(echo);
     }
-    std::ranges::stable_sort(out_, std::greater(), &Ray::cn0_dbhz);
   }
 
- private:
+  void add_spoofed(const Spoofer& spoofer) {
+    const Eigen::Vector3d arrival_ecef = spoofer.arrival_ecef(pose_.ecef_m);
+    out_.push_back({Ray::Kind::kSpoofed,
+                    cn0_dbhz(arrival_ecef) + spoofer.advantage_db_at(pose_.t_ns, pose_.ecef_m),
+                    {.carrier_m = spoofer.lag_cycles * wavelength_m_},
+                    arrival_ecef,
+                    &spoofer});
+  }
+
   // The sky's C/N0 includes an antenna's gain at the satellite's elevation, which is taken out again here.
   double cn0_dbhz(const Eigen::Vector3d& arrival_ecef, bool keeps_elevation = true) const {
     const gnss::Sky& sky = *site_.sky;
-    if (!site_.pattern && keeps_elevation) return seen_.cn0_dbhz;
+    if (!site_.antenna.pattern && keeps_elevation) return seen_.cn0_dbhz;
     const double events_db =
-        seen_.cn0_dbhz - sky.cn0_dbhz(range_m_, std::sin(seen_.elevation_deg * kRadPerDeg), system_);
-    if (!site_.pattern) {
+        seen_.cn0_dbhz - sky.cn0_dbhz(range_m_, std::sin(seen_.elevation_deg * kRadPerDeg), signal_.system);
+    if (!site_.antenna.pattern) {
       const Eigen::Vector3d up_ecef = ecef_R_enu(geodetic_from_ecef(pose_.ecef_m)).col(2);
-      return events_db + sky.cn0_dbhz(range_m_, up_ecef.dot(arrival_ecef), system_);
+      return events_db + sky.cn0_dbhz(range_m_, up_ecef.dot(arrival_ecef), signal_.system);
     }
     const Eigen::Vector3d arrival_body = pose_.ecef_R_body.transpose() * arrival_ecef;
-    return events_db + sky.cn0_dbhz(range_m_, 1, system_) +
-           site_.pattern->gain_db(site_.mount.body_R_sensor.transpose() * arrival_body);
+    return events_db + sky.cn0_dbhz(range_m_, 1, signal_.system) +
+           site_.antenna.pattern->gain_db(site_.antenna.mount.body_R_sensor.transpose() * arrival_body);
   }
 
   // A mask on the vehicle meets a ray as it arrives. One on the map is far off, and meets it before any
@@ -73,6 +95,7 @@ class RayFinder {
       loss_db += *mask.loss_db;
     }
     ray.cn0_dbhz = cn0_dbhz(arrival_ecef, ray.kind != Ray::Kind::kGround) - loss_db;
+    ray.arrival_ecef = arrival_ecef;
     out_.push_back(ray);
     return true;
   }
@@ -86,7 +109,7 @@ class RayFinder {
   void add_ground(const Surroundings& around, const Eigen::Vector3d& antenna_map_m,
                   const Eigen::Vector3d& sight_map) {
     const Eigen::Vector3d up_ecef = pose_.ecef_R_body.col(2);
-    const double height_m = site_.mount.position_body_m.z() + around.ground->depth_m;
+    const double height_m = site_.antenna.mount.position_body_m.z() + around.ground->depth_m;
     const double sin_grazing = up_ecef.dot(sight_ecef_);
     if (height_m <= 0 || sin_grazing <= 0) return;
     const Eigen::Vector3d arrival_ecef = mirrored_sight(up_ecef);
@@ -118,11 +141,12 @@ class RayFinder {
     const double cycles_at_zero = cycles + echo.doppler_hz * seconds_from_ns(echo.span.from_ns);
     out_.push_back({Ray::Kind::kEcho,
                     clear_cn0_dbhz() - echo.loss_db,
-                    {echo.delay_m, cycles_at_zero * wavelength_m_, -echo.doppler_hz * wavelength_m_}});
+                    {echo.delay_m, cycles_at_zero * wavelength_m_, -echo.doppler_hz * wavelength_m_},
+                    sight_ecef_});
   }
 
   const Site& site_;
-  gnss::System system_;
+  const gnss::Signal& signal_;
   const gnss::Reception& seen_;
   const AntennaPose& pose_;
   std::vector<Ray>& out_;
@@ -133,12 +157,61 @@ class RayFinder {
 
 }  // namespace
 
-// A reflection is as long as the straight path to the antenna's mirror image.
 Detour Rays::detour(const Ray& ray, const AntennaPose& at) const {
   Detour result = ray.added;
   result.carrier_m += result.carrier_mps * seconds_from_ns(at.t_ns);
+  result = result + site->antenna_detour(ray.arrival_ecef, at, carrier_hz);
   if (ray.kind == Ray::Kind::kDirect || ray.kind == Ray::Kind::kEcho) return result;
+  return result + (ray.spoofer != nullptr ? spoofed_detour(*ray.spoofer, at) : mirrored_detour(ray, at));
+}
 
+Detour Rays::direct_detour(const AntennaPose& at) const {
+  return site->antenna_detour((satellite_ecef_m - pose.ecef_m).normalized(), at, carrier_hz);
+}
+
+// The orbit bends by centimetres within a knot, which moves a detour of 100 m by under a micrometre.
+Eigen::Vector3d Rays::satellite_at_m(const AntennaPose& at) const {
+  return satellite_ecef_m + satellite_ecef_mps * seconds_from_ns(at.t_ns - pose.t_ns);
+}
+
+// The copy has the range that is right for the claimed place and time. Other antennas than the aim get it
+// sooner or later by their distance from the transmitter alone, which is how an array can tell.
+Detour Rays::spoofed_detour(const Spoofer& spoofer, const AntennaPose& at) const {
+  const Eigen::Vector3d to_aim_m =
+      at.ecef_R_body * (spoofer.aim_body_m - site->antenna.mount.position_body_m);
+  const Eigen::Vector3d aim_m = at.ecef_m + to_aim_m;
+  const Eigen::Vector3d aim_mps = at.ecef_mps + at.turn_ecef_radps.cross(to_aim_m);
+  const Eigen::Vector3d satellite_m = satellite_at_m(at);
+  const auto path_to = [&](const Eigen::Vector3d& place_m, const Eigen::Vector3d& place_mps,
+                           double sooner_s = 0) {
+    const double range_m = (satellite_m - place_m).norm();
+    const Eigen::Vector3d sight = (satellite_m - place_m) / range_m;
+    // A signal that travels further left sooner, and the Earth has turned for longer.
+    const double further_s = (range_m - (satellite_m - at.ecef_m).norm()) / kSpeedOfLightMps;
+    const Eigen::Vector3d turning_mps = kEarthRateRadps * Eigen::Vector3d::UnitZ().cross(satellite_m);
+    const double length_m =
+        range_m - sight.dot((further_s + sooner_s) * satellite_ecef_mps + further_s * turning_mps);
+    return Detour{length_m, length_m, sight.dot(satellite_ecef_mps - place_mps)};
+  };
+  const auto path_from_transmitter = [&](const Eigen::Vector3d& place_m, const Eigen::Vector3d& place_mps) {
+    return Detour{spoofer.range_m(place_m), spoofer.range_m(place_m),
+                  -spoofer.arrival_ecef(place_m).dot(place_mps)};
+  };
+
+  const Spoofer::Claim claim = spoofer.claim(at.t_ns, aim_m, aim_mps);
+  Detour at_aim = path_to(claim.ecef_m, claim.ecef_mps, claim.delay_m / kSpeedOfLightMps) +
+                  Detour{claim.delay_m, claim.delay_m, claim.delay_mps};
+  if (spoofer.frequency_lock) {
+    const double code_m = at_aim.code_m;
+    at_aim = path_to(aim_m, aim_mps);
+    at_aim.code_m = code_m;
+  }
+  return (at_aim - path_to(at.ecef_m, at.ecef_mps)) +
+         (path_from_transmitter(at.ecef_m, at.ecef_mps) - path_from_transmitter(aim_m, aim_mps));
+}
+
+// A reflection is as long as the straight path to the antenna's mirror image.
+Detour Rays::mirrored_detour(const Ray& ray, const AntennaPose& at) const {
   Eigen::Vector3d image_m = at.image_ecef_m;
   Eigen::Vector3d image_mps = at.image_ecef_mps;
   if (ray.kind == Ray::Kind::kWall) {
@@ -146,17 +219,13 @@ Detour Rays::detour(const Ray& ray, const AntennaPose& at) const {
     image_m = at.ecef_m - 2 * normal.dot(at.ecef_m - ray.wall_point_ecef_m) * normal;
     image_mps = at.ecef_mps - 2 * normal.dot(at.ecef_mps) * normal;
   }
-  // The orbit bends by centimetres in this time, which moves a detour of 100 m by under a micrometre.
-  const Eigen::Vector3d satellite_m =
-      satellite_ecef_m + satellite_ecef_mps * seconds_from_ns(at.t_ns - pose.t_ns);
+  const Eigen::Vector3d satellite_m = satellite_at_m(at);
   const Eigen::Vector3d direct_m = satellite_m - at.ecef_m;
   const Eigen::Vector3d mirrored_m = satellite_m - image_m;
   const double extra_m = mirrored_m.norm() - direct_m.norm();
-  result.code_m += extra_m;
-  result.carrier_m += extra_m;
-  result.carrier_mps += mirrored_m.normalized().dot(satellite_ecef_mps - image_mps) -
-                        direct_m.normalized().dot(satellite_ecef_mps - at.ecef_mps);
-  return result;
+  return {extra_m, extra_m,
+          mirrored_m.normalized().dot(satellite_ecef_mps - image_mps) -
+              direct_m.normalized().dot(satellite_ecef_mps - at.ecef_mps)};
 }
 
 const Rays& RayTrack::at_knot(int64_t knot) {
@@ -164,6 +233,8 @@ const Rays& RayTrack::at_knot(int64_t knot) {
   Rays& rays = kept.rays;
   if (kept.number == knot) return rays;
   kept.number = knot;
+  rays.site = &site_;
+  rays.carrier_hz = carrier_hz();
   rays.pose = site_.pose_at(knot * Rays::kKnotNs);
   rays.all.clear();
 
@@ -173,7 +244,7 @@ const Rays& RayTrack::at_knot(int64_t knot) {
   };
   const gnss::Reception seen = receive_after(0);
   rays.satellite_ecef_m = seen.satellite_ecef_m;
-  RayFinder finder(site_, satellite_.system, carrier_hz(), seen, rays);
+  RayFinder finder(site_, *signal_, carrier_hz(), seen, rays);
   rays.pattern_db = finder.clear_cn0_dbhz() - seen.cn0_dbhz;
   if (!seen.visible) return rays;
 
@@ -182,7 +253,7 @@ const Rays& RayTrack::at_knot(int64_t knot) {
   if (site_.surroundings) {
     finder.find(*site_.surroundings, satellite_);
   } else {
-    rays.all.push_back({.cn0_dbhz = finder.clear_cn0_dbhz()});
+    rays.all.push_back(finder.direct_ray());
   }
   return rays;
 }

@@ -5,25 +5,22 @@
 #include <vector>
 
 #include "navforge/engine/gnss/signals/signal.hpp"
-#include "navforge/engine/sim/world/site.hpp"
+#include "navforge/engine/sim/world/scintillation.hpp"
 
 namespace navforge::sim {
 
-/// How much longer a ray is than the direct path.
-struct Detour {
-  double code_m = 0;
-  double carrier_m = 0;
-  double carrier_mps = 0;
-};
+struct Spoofer;
 
 /// One path from a satellite to an antenna.
 struct Ray {
-  enum class Kind { kDirect, kGround, kWall, kEcho };
+  enum class Kind { kDirect, kGround, kWall, kEcho, kSpoofed };
 
   Kind kind = Kind::kDirect;
   double cn0_dbhz = 0;
   /// Added to the geometry, as at time zero: all of an echo's delay, or a reflection's half cycle.
   Detour added;
+  Eigen::Vector3d arrival_ecef = Eigen::Vector3d::Zero();  // from the antenna, back along it
+  const Spoofer* spoofer = nullptr;
   Eigen::Vector3d wall_point_ecef_m = Eigen::Vector3d::Zero();
   Eigen::Vector3d wall_normal_ecef = Eigen::Vector3d::Zero();
 };
@@ -33,6 +30,8 @@ struct Ray {
 struct Rays {
   static constexpr int64_t kKnotNs = 250'000'000;
 
+  const Site* site = nullptr;
+  double carrier_hz = 0;
   AntennaPose pose;  // at the knot
   Eigen::Vector3d satellite_ecef_m;
   Eigen::Vector3d satellite_ecef_mps = Eigen::Vector3d::Zero();
@@ -41,6 +40,13 @@ struct Rays {
 
   /// For a pose within a knot or two of this one.
   Detour detour(const Ray& ray, const AntennaPose& at) const;
+  /// That of the direct path, whether or not it is clear: what the antenna adds.
+  Detour direct_detour(const AntennaPose& at) const;
+
+ private:
+  Detour mirrored_detour(const Ray& ray, const AntennaPose& at) const;
+  Detour spoofed_detour(const Spoofer& spoofer, const AntennaPose& at) const;
+  Eigen::Vector3d satellite_at_m(const AntennaPose& at) const;
 };
 
 /// The rays of one signal at one antenna. IF samples, observables, fixes and truth all come from here.
@@ -48,7 +54,11 @@ struct Rays {
 class RayTrack {
  public:
   RayTrack(Site site, const gnss::Signal& signal, gnss::SatelliteId satellite)
-      : site_(std::move(site)), signal_(&signal), satellite_(satellite) {}
+      : site_(std::move(site)),
+        signal_(&signal),
+        satellite_(satellite),
+        scintillation_(site_, satellite, carrier_hz()) {}
+  RayTrack(const RayTrack&) = delete;  // its rays point at its site
 
   const Site& site() const { return site_; }
   const gnss::Signal& signal() const { return *signal_; }
@@ -57,6 +67,10 @@ class RayTrack {
   /// The result stays valid while only the knots next to it are asked for.
   const Rays& at_knot(int64_t knot);
   const Rays& at(int64_t t_ns) { return at_knot(floor_div(t_ns, Rays::kKnotNs)); }
+
+  /// Of every ray but a spoofer's.
+  Fade fade_at(int64_t t_ns) { return scintillation_.at(t_ns); }
+  bool can_fade() const { return !scintillation_.empty(); }
 
  private:
   struct Knot {
@@ -67,6 +81,7 @@ class RayTrack {
   Site site_;
   const gnss::Signal* signal_;
   gnss::SatelliteId satellite_;
+  ScintillationTrack scintillation_;
   std::array<Knot, 8> knots_;
 };
 

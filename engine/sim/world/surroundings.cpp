@@ -28,6 +28,10 @@ Surroundings::RayBound Surroundings::ray_bound() const {
   add(most, 1, 0);
   if (ground) add(most, 1, ground->reflection_loss_db);
   if (const auto loss_db = town.least_reflection_loss_db()) add(most, most_reflections, *loss_db);
+  for (const Spoofer& spoofer : spoofers) {
+    add(most, 1, -spoofer.advantage_db);
+    most.strongest = std::max(most.strongest, std::pow(10, spoofer.advantage_db / 20));
+  }
   return most;
 }
 

@@ -4,6 +4,7 @@
 #include "navforge/engine/gnss/orbits/satellite.hpp"
 #include "navforge/engine/sim/world/antenna_pattern.hpp"
 #include "navforge/engine/sim/world/jammer.hpp"
+#include "navforge/engine/sim/world/spoofer.hpp"
 #include "navforge/engine/sim/world/town.hpp"
 
 namespace navforge::sim {
@@ -35,8 +36,8 @@ struct Ground {
   double reflection_loss_db = 0;
 };
 
-/// All that stands between the sky and the vehicle's antennas. No loss is negative, so no one ray is stronger
-/// than Sky::highest_cn0_dbhz().
+/// All that stands between the sky and the vehicle's antennas. No loss is negative, so no ray but a spoofer's
+/// is stronger than Sky::highest_cn0_dbhz().
 struct Surroundings {
   static constexpr size_t kMostEchoesAtOnce = 4;  // of one satellite
   static constexpr size_t kMostWallReflections = 8;
@@ -49,15 +50,18 @@ struct Surroundings {
   std::vector<RunSpan> tunnels;
   std::vector<Echo> echoes;
   std::vector<Jammer> jammers;
+  std::vector<Spoofer> spoofers;
 
   bool empty() const {
-    return town.empty() && !ground && masks.empty() && tunnels.empty() && echoes.empty() && jammers.empty();
+    return town.empty() && !ground && masks.empty() && tunnels.empty() && echoes.empty() && jammers.empty() &&
+           spoofers.empty();
   }
 
   /// Bounds on the rays of one satellite's signal at any instant.
   struct RayBound {
     size_t count;
     double amplitude;  // their sum, where the direct ray at its strongest is 1
+    double strongest = 1;
   };
   RayBound ray_bound() const;
 };

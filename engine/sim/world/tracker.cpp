@@ -18,10 +18,26 @@ Tracker::Tracker(Site site, const gnss::Signal& signal, gnss::SatelliteId satell
     noise_rises_.push_back(std::pow(10, jammer.jn0_dbhz / 10) * jammer.overlap_s(signal, rays_.carrier_hz()));
 }
 
-Tracked Tracker::settle(const Rays& rays, const AntennaPose& at) const {
+// What it adds to a ray's C/N0 and length.
+ArrivingRay Tracker::scintillation_at(int64_t t_ns) {
+  if (!rays_.can_fade()) return {};
+  constexpr int64_t kStepNs = 1'000'000;
+  const double wavelength_m = kSpeedOfLightMps / rays_.carrier_hz();
+  const Fade fade = rays_.fade_at(t_ns);
+  const double turned_cycles =
+      std::remainder(rays_.fade_at(t_ns + kStepNs).lag_cycles() - fade.lag_cycles(), 1);
+  return {fade.power_db(),
+          {0, fade.lag_cycles() * wavelength_m, turned_cycles * wavelength_m / seconds_from_ns(kStepNs)}};
+}
+
+Tracked Tracker::settle(const Rays& rays, const AntennaPose& at) {
+  const ArrivingRay fading = scintillation_at(at.t_ns);
   std::vector<ArrivingRay> arrivals;
   arrivals.reserve(rays.all.size());
-  for (const Ray& ray : rays.all) arrivals.push_back({ray.cn0_dbhz, rays.detour(ray, at)});
+  for (const Ray& ray : rays.all) {
+    const ArrivingRay added = ray.spoofer == nullptr ? fading : ArrivingRay();
+    arrivals.push_back({ray.cn0_dbhz + added.cn0_dbhz, rays.detour(ray, at) + added.detour});
+  }
   Tracked tracked = settle_loops(arrivals, rays_.signal(), rays_.carrier_hz(), config_);
   double noise = 1;
   for (size_t i = 0; i < noise_rises_.size(); ++i)
@@ -65,7 +81,7 @@ std::optional<Tracked> Tracker::track(const AntennaPose& at) {
 // tried.
 int64_t Tracker::earliest_sure_lock(int64_t knot, const MotionBound& motion) const {
   constexpr int64_t kTriedKnots = 16;
-  if (knot % kTriedKnots != 0) return knot;
+  if (knot % kTriedKnots != 0 || rays_.can_fade()) return knot;
   const int64_t clear_ns = clear_view_since_ns(rays_.site(), rays_.signal(), satellite_, motion,
                                                knot * Rays::kKnotNs, config_.lock_cn0_dbhz);
   const int64_t first = clear_ns / Rays::kKnotNs + 1 + waiting_knots_;

@@ -29,7 +29,8 @@ class Tracker {
   Verdict verdict_at(int64_t knot);
   bool has_lock(int64_t knot);
   int64_t earliest_sure_lock(int64_t knot, const MotionBound& motion) const;
-  Tracked settle(const Rays& rays, const AntennaPose& at) const;
+  Tracked settle(const Rays& rays, const AntennaPose& at);
+  ArrivingRay scintillation_at(int64_t t_ns);
 
   RayTrack rays_;
   std::vector<double> noise_rises_;  // that each jammer causes at its full power, against thermal noise

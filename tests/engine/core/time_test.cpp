@@ -38,6 +38,12 @@ RC_GTEST_PROP(Calendar, UtcTextRoundTripsAroundEveryLeapSecond, ()) {
   RC_ASSERT(from_utc_text(to_string(LeapTable().utc_calendar(time))).ns == time.ns);
 }
 
+TEST(SampleClock, KeepsAnIntervalOfWholeSeconds) {
+  for (const double rate_hz : {1.0 / 30, 0.033333, 0.0333333})
+    EXPECT_EQ(SampleClock(rate_hz).time_ns(2880), kNsPerDay);
+  EXPECT_EQ(SampleClock(0.03).time_ns(3), 100 * kNsPerSecond);
+}
+
 TEST(SampleClock, DoesNotDriftInAWeek) {
   const SampleClock clock(16'367'667.5);
   const int64_t samples = 163'676'675LL * kSecondsPerWeek / 10;

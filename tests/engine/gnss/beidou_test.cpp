@@ -128,7 +128,7 @@ TEST(Beidou, AlmanacsPredictEverySatellite) {
 TEST(Beidou, ListsHealthAndTheAlmanacsTime) {
   const GpsTime now = bdt(834, 0);
   const Sky sky = beidou_sky().with_events(
-      {{.satellite = {System::kBeidou, 2}, .from = now, .to = now + kNsPerWeek, .health = 1}});
+      {{.satellite = SatelliteId{System::kBeidou, 2}, .from = now, .to = now + kNsPerWeek, .health = 1}});
   for (const auto& [sender, first, last] : {std::tuple{kD1Sender, 7, 24}, {kD2Sender, 35, 116}}) {
     const Subframes low = page_of(sky, sender, now, 5, first);
     EXPECT_THAT((std::array{low.whole(51, 9), low.whole(68, 9), low.whole(225, 9), low.whole(277, 9)}),

@@ -101,7 +101,8 @@ BdgimTerms nearest_bdgim(const Sky& sky, GpsTime time) {
     const Geodetic point = {180 * lat, 180 * lon, 0};
     const BdgimParts parts = bdgim_parts(middle, point);
     normal += weight * parts.harmonics * parts.harmonics.transpose();
-    moments += weight * (kTecuPerM * sky.vertical_ionosphere_m(middle, point) - parts.predicted_tecu) *
+    moments += weight *
+               (kTecuPerM * sky.broadcast_vertical_ionosphere_m(middle, point) - parts.predicted_tecu) *
                parts.harmonics;
   }
   BdgimTerms alpha{};

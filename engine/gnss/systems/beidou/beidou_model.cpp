@@ -102,7 +102,8 @@ class BeidouModel final : public SystemModel {
                      .time_step_ns = beidou::kEphemerisTimeStepNs,
                      .af0 = beidou::kAf0,
                      .af1 = beidou::kAf1,
-                     .gps_offset = beidou::kGpsOffsetA0}) {}
+                     .gps_offset = beidou::kGpsOffsetA0,
+                     .typical_errors_m = {0.2, 0.8, 0.5, 0.6}}) {}
 
   std::vector<Signal> signals() const override {
     return {kBeidouB1I, kBeidouB2I, kBeidouB3I, kBeidouB1C, kBeidouB2a, kBeidouB2b};
@@ -143,6 +144,11 @@ class BeidouModel final : public SystemModel {
   void clear_group_delays(Ephemeris& p) const override {
     auto& terms = p.as<BeidouTerms>();
     terms = {terms.aode, terms.aodc, terms.ura_index};
+  }
+
+  // B1I and B3I.
+  double precise_clock_delay_s(const Ephemeris& p) const override {
+    return p.as<BeidouTerms>().tgd1_s / (1 - std::pow(kBeidouB3I.centre_hz / kBeidouB1I.centre_hz, 2));
   }
 
   std::span<std::optional<double>> modern_delays_s(Ephemeris& p) const override {

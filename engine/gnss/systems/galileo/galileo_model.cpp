@@ -38,7 +38,8 @@ class GalileoModel final : public SystemModel {
                      .gps_offset = galileo::kGpsOffsetA0,
                      .schedule = {600, 0, 0},
                      .least_spacing_s = 60,
-                     .fits_after_toe = true}) {}
+                     .fits_after_toe = true,
+                     .typical_errors_m = {0.1, 0.25, 0.18, 0.1}}) {}
 
   std::vector<Signal> signals() const override {
     return {kGalileoE1, kGalileoE5a, kGalileoE5b, kGalileoE5, kGalileoE6};
@@ -64,6 +65,11 @@ class GalileoModel final : public SystemModel {
 
   void clear_group_delays(Ephemeris& p) const override {
     p.as<GalileoTerms>().bgd_e5a_s = p.as<GalileoTerms>().bgd_e5b_s = 0;
+  }
+
+  // E1 and E5a.
+  double precise_clock_delay_s(const Ephemeris& p) const override {
+    return -p.as<GalileoTerms>().fnav_clock_ahead_s();
   }
 
   void renumber(const Ephemeris& old, Ephemeris& fresh) const override {

@@ -23,7 +23,8 @@ class GlonassModel final : public SystemModel {
                      .af0 = glonass::kTau,
                      .af1 = glonass::kGamma,
                      .gps_offset = glonass::kTauGps,
-                     .schedule = {1800, 0, 900}}) {}
+                     .schedule = {1800, 0, 900},
+                     .typical_errors_m = {0.35, 2.4, 0.8, 1.9}}) {}
 
   std::vector<Signal> signals() const override { return {kGlonassG1, kGlonassG2}; }
 
@@ -69,6 +70,11 @@ class GlonassModel final : public SystemModel {
   }
 
   void clear_group_delays(Ephemeris& p) const override { p.as<GlonassTerms>().delta_tau_s = 0; }
+
+  // G1 and G2, whose carriers are as 9 to 7.
+  double precise_clock_delay_s(const Ephemeris& p) const override {
+    return -49.0 / (81 - 49) * p.as<GlonassTerms>().delta_tau_s;
+  }
 
   std::vector<Ephemeris> nominal_orbits() const override { return nominal_glonass_orbits(); }
 

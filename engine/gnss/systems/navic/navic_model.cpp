@@ -19,7 +19,8 @@ class NavicModel final : public SystemModel {
                      .af0 = lnav::kAf0,
                      .af1 = lnav::kAf1,
                      .schedule = {7200, -3600, 3600},
-                     .only_adds = true}) {}
+                     .only_adds = true,
+                     .typical_errors_m = {1.5, 3, 2, 2}}) {}
 
   std::vector<Signal> signals() const override { return {kNavicL5}; }
 

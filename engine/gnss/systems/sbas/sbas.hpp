@@ -7,6 +7,8 @@ namespace navforge::gnss {
 
 extern const Signal kSbasL1;
 
+/// The 250 bits of the message that starts on a whole second.
+Bits sbas_message(const Sky& sky, SatelliteId satellite, GpsTime start);
 /// The six messages, of a second each, that `time` falls in.
 Frame sbas_frame(const Sky& sky, SatelliteId satellite, GpsTime time);
 

@@ -23,7 +23,8 @@ class SbasModel final : public SystemModel {
                      .af1 = sbas::kAf1,
                      .schedule = {240, -120, 120},
                      .least_spacing_s = 128,
-                     .only_adds = true}) {}
+                     .only_adds = true,
+                     .typical_errors_m = {1, 3, 2, 2}}) {}
 
   std::vector<Signal> signals() const override { return {kSbasL1}; }
 

@@ -91,7 +91,7 @@ class Service {
   // As a receiver decodes it.
   LongTermCorrection long_term(size_t index, GpsTime time) const {
     const Ephemeris issue = corrected_issue(mask_[index], time);
-    const SatelliteState truth = sky_.flight(mask_[index], time).state_at(time);
+    const SatelliteState truth = sky_.phase_centre_state(mask_[index], time);
     const SatelliteState told = state_at(issue, time);
     return {static_cast<int>(index) + 1, issue.as<GpsTerms>().iode(),
             (truth.ecef_m - told.ecef_m).unaryExpr([](double m) { return kLongTermPosition.rounded(m); }),
@@ -123,10 +123,9 @@ class Service {
     constexpr double kMostOrbitErrorM = 10;
     const SatelliteId satellite = mask_[index];
     const GpsTime now = whole_second(second);
-    const Flight flight = sky_.flight(satellite, now);
     const EventEffect events = effect_of(sky_.events(), satellite, now);
-    if (events.outage || !flight.broadcast.on_air.contains(now)) return {};
-    const SatelliteState truth = flight.state_at(now);
+    if (events.outage || !sky_.flight(satellite, now).broadcast.on_air.contains(now)) return {};
+    const SatelliteState truth = sky_.phase_centre_state(satellite, now);
     const SatelliteState believed = believed_state(index, second);
     const Eigen::Vector3d user_m = ecef_from_geodetic(sky_.waypoint_at(now).place);
     const double added_m = (believed.ecef_m - user_m).norm() - (truth.ecef_m - user_m).norm() +
@@ -156,6 +155,10 @@ class Service {
 
 }  // namespace
 }  // namespace sbas
+
+Bits sbas_message(const Sky& sky, SatelliteId satellite, GpsTime start) {
+  return framed(sbas::Service(sky, satellite).message_at(start.ns / kNsPerSecond), start);
+}
 
 // The convolution runs on across messages, so a frame needs the end of the one before.
 Frame sbas_frame(const Sky& sky, SatelliteId satellite, GpsTime time) {

@@ -15,20 +15,20 @@ ChannelPlanner::ChannelPlanner(const Stage& stage, const Channel& channel, Wavef
     : stage_(stage),
       channel_(channel),
       bank_(bank),
-      site_{stage.trajectory,       stage.sky, stage.surroundings, stage.start, channel.antenna.mount,
-            channel.antenna.pattern},
+      site_(stage.site_of(channel.antenna)),
+      receiver_clock_(channel.antenna.is_base ? ReceiverClock() : stage.receiver_clock),
+      has_wind_up_(stage.sky->has_wind_up()),
       clock_(channel.sample_rate_hz),
       gain_(channel, *stage.sky, stage.surroundings.get()),
       front_end_{channel.format, kernels::named_stream(stage.seed, "channel/" + channel.name)} {
   const auto viewpoints =
-      std::make_shared<KnotViewpoints>(*stage.trajectory, channel.antenna.mount.position_body_m);
+      std::make_shared<KnotViewpoints>(*site_.trajectory, channel.antenna.mount.position_body_m);
   for (const gnss::Signal* signal : channel.signals) {
     for (const gnss::SatelliteId satellite : stage.sky->satellites()) {
       if (!stage.sky->sends(*signal, satellite)) continue;
       links_.push_back(
           {signal, satellite, signal->carrier_hz(*stage.sky, satellite),
            RangeTrack(stage, *signal, satellite, viewpoints),
-
            site_.needs_rays() ? std::make_unique<RayTrack>(site_, *signal, satellite) : nullptr});
     }
   }
@@ -36,13 +36,17 @@ ChannelPlanner::ChannelPlanner(const Stage& stage, const Channel& channel, Wavef
   // finely.
   constexpr double kLongestSpanS = 0.033;
   constexpr int kMostSpanSegments = 8;
-  const bool may_span = motion == Motion::kWhole && !channel.antenna.pattern && stage.sky->events().empty() &&
-                        (!stage.surroundings || stage.surroundings->empty());
+  const bool may_span = motion == Motion::kWhole && !channel.antenna.pattern &&
+                        !channel.antenna.calibration && stage.sky->events().empty() &&
+                        !stage.sky->has_scintillation() &&
+                        (!site_.surroundings || site_.surroundings->empty());
   while (may_span && span_segments_ < kMostSpanSegments &&
          2 * span_segments_ * kSegmentSamples <= kLongestSpanS * channel.sample_rate_hz)
     span_segments_ *= 2;
-  if (!stage.surroundings) return;
-  for (const Jammer& jammer : stage.surroundings->jammers) {
+  if (channel.noise && channel.filters_noise)
+    filtered_noise_.emplace(NoiseBand::of(channel), front_end_.noise, channel, bank);
+  if (!site_.surroundings) return;
+  for (const Jammer& jammer : site_.surroundings->jammers) {
     jammers_.emplace_back(
         jammer, kernels::named_stream(stage.seed, fmt::format("jammer/{}", jammers_.size())), channel, bank);
   }
@@ -50,10 +54,11 @@ ChannelPlanner::ChannelPlanner(const Stage& stage, const Channel& channel, Wavef
 
 Sampling ChannelPlanner::sampling_at(int64_t sample) const {
   const int64_t reading_ns = clock_.time_ns(sample);
-  const double ahead_s = stage_.receiver_clock.ahead_s(reading_ns);
+  const double ahead_s = receiver_clock_.ahead_s(reading_ns);
   const int64_t t_ns = reading_ns - ns_from_seconds(ahead_s);
-  return {AntennaInstant(*stage_.trajectory, channel_.antenna.mount.position_body_m, t_ns),
-          ahead_s * kSpeedOfLightMps, site_.needs_rays() ? site_.pose_at(t_ns) : AntennaPose{}};
+  return {AntennaInstant(*site_.trajectory, channel_.antenna.mount.position_body_m, t_ns),
+          ahead_s * kSpeedOfLightMps,
+          has_wind_up_ || site_.needs_rays() ? site_.pose_at(t_ns) : AntennaPose{}};
 }
 
 SampleSegment ChannelPlanner::segment_at(int64_t first_segment, int count) {
@@ -86,7 +91,17 @@ void ChannelPlanner::add_segment(const SampleSegment& segment, kernels::Plan& ou
   double squares = 0;
   for (Link* link : visible_) squares += std::pow(add_link(*link, segment, out), 2);
   for (const JammerPlanner& jammer : jammers_) squares += std::pow(jammer.add(segment, site_, gain_, out), 2);
-  out.end_segment(gain_.noise_sigma(), gain_.gain(squares));
+  if (filtered_noise_) add_filtered_noise(*filtered_noise_, segment, out);
+  out.end_segment(filtered_noise_ ? 0 : gain_.noise_sigma(), gain_.gain(squares));
+}
+
+void ChannelPlanner::add_filtered_noise(const NoisePlanner& noise, const SampleSegment& segment,
+                                        kernels::Plan& out) const {
+  const Passband band(channel_);
+  kernels::CarrierMotion carrier = segment.carrier(channel_, (band.low_hz + band.high_hz) / 2, {});
+  carrier.amplitude = std::numbers::sqrt2 * gain_.noise_sigma();
+  carrier.tone.reset();
+  noise.add(segment, SegmentDelay({}, segment.blocks), carrier, out);
 }
 
 void ChannelPlanner::plan(int64_t first_segment, size_t segment_count, kernels::Plan& out) {
@@ -134,7 +149,7 @@ void ChannelPlanner::find_visible(const AntennaInstant& at) {
   }
 }
 
-double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernels::Plan& out) {
+SegmentRanges ChannelPlanner::direct_ranges(Link& link, const SampleSegment& segment) const {
   const std::array<Sampling, 3>& at = segment.at;
   // One oscillator drives sampling and mixing, so its error lengthens both ranges alike.
   const auto ranges_at = [&](const Sampling& when) {
@@ -145,6 +160,17 @@ double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernel
                           ranges_at(at[1]), ranges_at(at[2])};
   link.ranged_sample = segment.first_sample + segment.blocks * kernels::kBlockSamples;
   link.last_ranges = direct[2];
+  if (!has_wind_up_) return direct;
+  const auto wind_up_at = [&](const Sampling& when) {
+    return link.track.wind_up_cycles(when.antenna, site_.ecef_R_antenna(when.pose));
+  };
+  add_carrier_lags({wind_up_at(at[0]), wind_up_at(at[1]), wind_up_at(at[2])}, link.carrier_hz, direct);
+  return direct;
+}
+
+double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernels::Plan& out) {
+  const std::array<Sampling, 3>& at = segment.at;
+  SegmentRanges direct = direct_ranges(link, segment);
   if (!link.rays) return add_ray(link, segment, direct, link.open_sky_amplitude, out);
 
   // A receiver clock that is ahead samples before the start, where all is as it is at the start.
@@ -161,22 +187,40 @@ double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernel
   }
 
   const Rays& rays = link.rays->at(run_ns(at[1]));
+  SegmentRanges faded = direct;
+  double fade = 1;
+  if (link.rays->can_fade()) {
+    const auto lag_at = [&](const Sampling& when) { return link.rays->fade_at(when.pose.t_ns).lag_cycles(); };
+    add_carrier_lags({lag_at(at[0]), lag_at(at[1]), lag_at(at[2])}, link.carrier_hz, faded);
+    fade = std::abs(link.rays->fade_at(at[1].pose.t_ns).factor);
+  }
   double amplitude = 0;
   for (const Ray& ray : rays.all) {
-    SegmentRanges ranges = direct;
+    SegmentRanges ranges = ray.spoofer == nullptr ? faded : direct;
     for (size_t i = 0; i < at.size(); ++i) {
       const Detour detour = rays.detour(ray, at[i].pose);
       ranges[i].code_m += detour.code_m;
       ranges[i].carrier_m += detour.carrier_m;
     }
-    amplitude += add_ray(link, segment, ranges, gain_.amplitude(ray.cn0_dbhz), out);
+    amplitude += add_ray(link, segment, ranges,
+                         (ray.spoofer == nullptr ? fade : 1) * gain_.amplitude(ray.cn0_dbhz), out);
   }
   return amplitude;
 }
 
-// The sample at time t is  code(t - pseudorange / c) exp(j 2 pi (f_IF t - carrier range / wavelength)).
 double ChannelPlanner::add_ray(Link& link, const SampleSegment& segment, const SegmentRanges& ranges,
                                double amplitude, kernels::Plan& out) {
+  double sum = 0;
+  for (const CablePath& path : channel_.paths) {
+    add_path(link, segment, lengthened(ranges, path.delay_m), path.amplitude * amplitude, out);
+    sum += path.amplitude * amplitude;
+  }
+  return sum;
+}
+
+// The sample at time t is  code(t - pseudorange / c) exp(j 2 pi (f_IF t - carrier range / wavelength)).
+void ChannelPlanner::add_path(Link& link, const SampleSegment& segment, const SegmentRanges& ranges,
+                              double amplitude, kernels::Plan& out) {
   const SegmentDelay delay(ranges, segment.blocks);
   std::optional<double> offset_hz;
   kernels::CarrierMotion carrier{};
@@ -193,7 +237,6 @@ double ChannelPlanner::add_ray(Link& link, const SampleSegment& segment, const S
     }
     component.add(segment, delay, carrier, out);
   }
-  return amplitude;
 }
 
 }  // namespace navforge::sim

@@ -39,15 +39,21 @@ class ChannelPlanner {
   SampleSegment segment_at(int64_t first_segment, int count);
   void add_segment(const SampleSegment& segment, kernels::Plan& out);
   void find_visible(const AntennaInstant& at);
+  void add_filtered_noise(const NoisePlanner& noise, const SampleSegment& segment, kernels::Plan& out) const;
+  SegmentRanges direct_ranges(Link& link, const SampleSegment& segment) const;
   /// Both return the amplitude that they add. A link's is the sum of its rays', which can be in phase.
   double add_link(Link& link, const SampleSegment& segment, kernels::Plan& out);
   double add_ray(Link& link, const SampleSegment& segment, const SegmentRanges& ranges, double amplitude,
                  kernels::Plan& out);
+  void add_path(Link& link, const SampleSegment& segment, const SegmentRanges& ranges, double amplitude,
+                kernels::Plan& out);
 
   const Stage& stage_;
   const Channel& channel_;
   WaveformBank& bank_;
   Site site_;
+  ReceiverClock receiver_clock_;  // a base's is perfect
+  bool has_wind_up_;
   SampleClock clock_;
   ChannelGain gain_;
   kernels::FrontEnd front_end_;
@@ -58,6 +64,7 @@ class ChannelPlanner {
   std::vector<Link*> visible_;
   std::optional<int64_t> visible_knot_;
   std::vector<JammerPlanner> jammers_;
+  std::optional<NoisePlanner> filtered_noise_;
 };
 
 }  // namespace navforge::sim

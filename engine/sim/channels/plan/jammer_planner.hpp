@@ -2,8 +2,7 @@
 
 #include "navforge/engine/sim/channels/channel_gain.hpp"
 #include "navforge/engine/sim/channels/filtered_jammer.hpp"
-#include "navforge/engine/sim/channels/plan/segment.hpp"
-#include "navforge/engine/sim/channels/plan/waveform_bank.hpp"
+#include "navforge/engine/sim/channels/plan/noise_planner.hpp"
 
 namespace navforge::sim {
 
@@ -22,15 +21,11 @@ class JammerPlanner {
   bool is_silent(const SampleSegment& segment, const SegmentDelay& delay) const;
   void add_sweep(const SampleSegment& segment, const SegmentDelay& delay,
                  const kernels::CarrierMotion& carrier, kernels::Plan& out) const;
-  void add_noise(const SampleSegment& segment, const SegmentDelay& delay,
-                 const kernels::CarrierMotion& carrier, kernels::Plan& out) const;
 
   const Jammer* jammer_;
-  kernels::RandomStream stream_;
   const Channel* channel_;
   FilteredJammer filtered_;
-  int64_t noise_chip_rate_hz_;
-  const kernels::GroupTable* noise_table_ = nullptr;
+  std::optional<NoisePlanner> noise_;
 };
 
 }  // namespace navforge::sim

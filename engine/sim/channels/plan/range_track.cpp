@@ -1,5 +1,6 @@
 #include "navforge/engine/sim/channels/plan/range_track.hpp"
 
+#include "navforge/engine/gnss/truth/wind_up.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
 
 namespace navforge::sim {
@@ -37,6 +38,17 @@ std::optional<double> RangeTrack::cn0_dbhz(const AntennaInstant& at) {
     return std::nullopt;
   const gnss::Reception& reception = reception_at(at.knot);
   return reception.visible ? std::optional(reception.cn0_dbhz) : std::nullopt;
+}
+
+double RangeTrack::wind_up_cycles(const AntennaInstant& at, const Eigen::Matrix3d& ecef_R_antenna) {
+  const gnss::Reception& before = reception_at(at.knot);
+  const gnss::Reception& after = reception_at(at.knot + 1);
+  const double share =
+      static_cast<double>(at.t_ns - at.knot * AntennaInstant::kKnotNs) / AntennaInstant::kKnotNs;
+  return gnss::wind_up_cycles(
+      (1 - share) * before.dipole_ecef + share * after.dipole_ecef,
+      (at.ecef_m - (1 - share) * before.satellite_ecef_m - share * after.satellite_ecef_m).normalized(),
+      ecef_R_antenna);
 }
 
 void RangeTrack::gather(int64_t last_knot) {

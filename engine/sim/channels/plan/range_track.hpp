@@ -59,6 +59,9 @@ class RangeTrack {
     return {distance_m + terms[3], distance_m + terms[4]};
   }
 
+  /// Within half a cycle.
+  double wind_up_cycles(const AntennaInstant& at, const Eigen::Matrix3d& ecef_R_antenna);
+
  private:
   struct Knot {
     int64_t number = std::numeric_limits<int64_t>::min();

@@ -12,11 +12,24 @@ namespace navforge::sim {
 struct Sampling {
   AntennaInstant antenna;
   double clock_m;
-  AntennaPose pose;  // only where there are rays
+  AntennaPose pose;  // only where there are rays or wind-up
 };
 
 /// Ranges at a segment's start, middle and end.
 using SegmentRanges = std::array<RangeTrack::Ranges, 3>;
+
+inline SegmentRanges lengthened(SegmentRanges ranges, double by_m) {
+  for (RangeTrack::Ranges& range : ranges) range = {range.code_m + by_m, range.carrier_m + by_m};
+  return ranges;
+}
+
+/// Adds lags that are known only within a cycle to the carrier, each taken nearest to the middle one.
+inline void add_carrier_lags(const std::array<double, 3>& lags_cycles, double carrier_hz,
+                             SegmentRanges& ranges) {
+  for (size_t i = 0; i < ranges.size(); ++i)
+    ranges[i].carrier_m +=
+        (lags_cycles[i] - std::rint(lags_cycles[i] - lags_cycles[1])) * kSpeedOfLightMps / carrier_hz;
+}
 
 /// How far behind the receiver's clock a waveform is: value + slope b at the middle of block b.
 struct SegmentDelay {

@@ -6,11 +6,6 @@
 namespace navforge::sim {
 namespace {
 
-kernels::ChipPulse noise_pulse() {
-  constexpr std::array<float, 8> kImpulse = {0, 0, 0, 0, 1};  // a square chip's spectrum would droop
-  return {0.5 / WaveformBank::kNoiseChipsPerBand, 0.5, kImpulse};
-}
-
 // As E1's data and pilot do. One emitter for both halves the work of rendering and mixing them.
 bool keep_step_and_phase(const gnss::Component& first, const gnss::Component& second) {
   return first.code_length_chips == second.code_length_chips &&
@@ -110,10 +105,12 @@ std::vector<std::shared_ptr<const FilteredCode>> WaveformBank::codes(const Chann
   return all;
 }
 
-const kernels::GroupTable& WaveformBank::noise(double samples_per_chip) {
-  const kernels::ChipPulse pulse = noise_pulse();
+const kernels::GroupTable& WaveformBank::noise(const NoiseBand& band, double sample_rate_hz) {
+  const kernels::ChipPulse pulse = band.pulse();
   const std::scoped_lock lock(mutex_);
-  return noises_.try_emplace(samples_per_chip, kernels::ChipAlphabet(pulse, 1.0 / 3), samples_per_chip)
+  return noises_
+      .try_emplace({band.width_hz, band.skirt_hz, sample_rate_hz}, kernels::ChipAlphabet(pulse, 1.0 / 3),
+                   sample_rate_hz / static_cast<double>(band.chip_rate_hz()))
       .first->second;
 }
 
@@ -140,10 +137,10 @@ size_t WaveformBank::Tally::signal_bytes(const Channel& channel, const gnss::Sig
   return bytes;
 }
 
-size_t WaveformBank::Tally::noise_bytes(double samples_per_chip) {
-  return noises_.insert(samples_per_chip).second
-             ? kernels::GroupTable::bytes(kernels::ChipAlphabet(noise_pulse()), samples_per_chip)
-             : 0;
+size_t WaveformBank::Tally::noise_bytes(const NoiseBand& band, double sample_rate_hz) {
+  if (!noises_.insert({band.width_hz, band.skirt_hz, sample_rate_hz}).second) return 0;
+  return kernels::GroupTable::bytes(kernels::ChipAlphabet(band.pulse()),
+                                    sample_rate_hz / static_cast<double>(band.chip_rate_hz()));
 }
 
 }  // namespace navforge::sim

@@ -7,7 +7,7 @@
 #include <set>
 #include <tuple>
 
-#include "navforge/engine/sim/channels/channel.hpp"
+#include "navforge/engine/sim/channels/noise_band.hpp"
 #include "navforge/kernels/synthesis/group_table.hpp"
 #include "navforge/kernels/synthesis/waveform.hpp"
 #include "navforge/kernels/synthesis/window_table.hpp"
@@ -30,6 +30,8 @@ struct FilteredCode {
 /// The tables of a run, shared by all threads and by channels with the same rate and filter. A code's is
 /// built when its satellite rises, and freed when the last planner lets go of it.
 class WaveformBank {
+  using NoiseKey = std::array<double, 3>;  // the band, its skirt and the sample rate
+
  public:
   /// For each emitter of the signal. A component of which the filter passes next to nothing has none.
   std::vector<std::shared_ptr<const FilteredCode>> codes(const Channel& channel, const gnss::Signal& signal,
@@ -41,20 +43,15 @@ class WaveformBank {
     explicit Tally(WaveformBank& bank) : bank_(bank) {}
     /// What `satellites` of the signal add to the tables so far.
     size_t signal_bytes(const Channel& channel, const gnss::Signal& signal, size_t satellites);
-    size_t noise_bytes(double samples_per_chip);
+    size_t noise_bytes(const NoiseBand& band, double sample_rate_hz);
 
    private:
     WaveformBank& bank_;
     std::set<const void*> bands_;
-    std::set<double> noises_;
+    std::set<NoiseKey> noises_;
   };
 
-  /// For chips of kNoiseLevels, at kNoiseChipsPerBand times the width of the band that they fill.
-  const kernels::GroupTable& noise(double samples_per_chip);
-  static constexpr double kNoiseChipsPerBand = 1.25;
-  /// Equally likely. Their moments are a Gaussian's up to the fifth.
-  static constexpr std::array<uint8_t, 6> kNoiseLevels = {
-      0, 1, gnss::kSilentChip, gnss::kSilentChip, gnss::kSilentChip, gnss::kSilentChip};
+  const kernels::GroupTable& noise(const NoiseBand& band, double sample_rate_hz);
 
  private:
   struct Entry {
@@ -88,7 +85,7 @@ class WaveformBank {
   std::mutex mutex_;
   // By component, samples in a chip, cutoff and room.
   std::map<std::tuple<const gnss::Component*, double, double, double>, Band> bands_;
-  std::map<double, kernels::GroupTable> noises_;
+  std::map<NoiseKey, kernels::GroupTable> noises_;
 };
 
 }  // namespace navforge::sim

@@ -16,10 +16,13 @@ void read_sensor(const Keys& root, StageConfig& stage, std::vector<GpsConfig>& c
                                names_of(stage.antennas));
   gps.noise =
       keys->flag("noise", true,
-                 "`false` gives the truth plus any multipath and satellite faults, with zero covariance.");
+                 "`false` gives the truth plus any multipath and errors of the sky, with zero covariance.");
   keys->number("range_noise_m", &gps.range_noise_m, {0, 1000}, "The white error of each range, at 45 dB-Hz.");
+  if (stage.sky.truth.is_precise()) gps.range_bias_m = 0.3;
   keys->number("range_bias_m", &gps.range_bias_m, {0, 1000},
-               "The Gauss-Markov error of each range: orbit, atmosphere and unmodelled multipath together.");
+               {"The Gauss-Markov error of each range. It stands for the errors of orbit, atmosphere and "
+                "multipath that are not simulated.",
+                "1, or 0.3 with `sky.orbits` or typical errors"});
   keys->number("range_rate_noise_mps", &gps.range_rate_noise_mps, {0, 100},
                "The white error of each range rate, at 45 dB-Hz.");
   keys->number("range_bias_correlation_s", &gps.range_bias_correlation_s, {0.001, 1e6},

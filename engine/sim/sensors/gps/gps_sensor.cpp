@@ -4,6 +4,7 @@
 #include "navforge/engine/core/base/output_file.hpp"
 #include "navforge/engine/core/plane/map_frame.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/gnss/truth/true_sky.hpp"
 #include "navforge/engine/sim/scenario/stage.hpp"
 #include "navforge/engine/sim/sensors/gnss_receiver.hpp"
 #include "navforge/engine/sim/sensors/gps/gps_config.hpp"
@@ -32,11 +33,14 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
         config_(std::move(config)),
         map_frame_(origin),
         clock_(receiver_.rate_hz) {
+    const gnss::Sky& sky = *receiver_.site.sky;
+    if (sky.truth() != nullptr && sky.truth()->leaves_errors()) broadcast_sky_ = sky.with_truth(nullptr);
     if (!config_.noise) config_.range_noise_m = config_.range_bias_m = config_.range_rate_noise_mps = 0;
     const double correlation_samples = config_.range_bias_correlation_s * clock_.rate_hz();
-    for (const gnss::SatelliteId satellite : receiver_.sky->satellites()) {
-      const auto signal = std::ranges::find_if(
-          receiver_.signals, [&](const gnss::Signal* row) { return receiver_.sky->sends(*row, satellite); });
+    for (const gnss::SatelliteId satellite : receiver_.site.sky->satellites()) {
+      const auto signal = std::ranges::find_if(receiver_.signals, [&](const gnss::Signal* row) {
+        return receiver_.site.sky->sends(*row, satellite);
+      });
       if (signal == receiver_.signals.end()) continue;
       const auto stream = [&](const char* term) {
         return kernels::named_stream(receiver_.seed, "gps/" + to_string(satellite) + "/" + term);
@@ -108,7 +112,7 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
     Link* link;
     Eigen::Vector3d sight_enu;
     double noise_scale;
-    double error_m;  // from multipath and the satellite's events
+    double error_m;  // from multipath, the satellite's events and the true sky
     double error_mps;
   };
 
@@ -116,7 +120,7 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
     // A line of sight turns by 0.01 degrees a second, so the range model need not run more often than that.
     // Multipath changes from one fix to the next.
     const int64_t fixes_per_survey =
-        receiver_.site().needs_rays() ? 1 : std::max<int64_t>(1, static_cast<int64_t>(clock_.rate_hz()));
+        receiver_.site.needs_rays() ? 1 : std::max<int64_t>(1, static_cast<int64_t>(clock_.rate_hz()));
     survey(index - index % fixes_per_survey);
     const int64_t t_ns = clock_.time_ns(index);
     const bool in_outage = std::ranges::any_of(config_.outages, [&](const Interval& outage) {
@@ -128,10 +132,10 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
   void survey(int64_t index) {
     if (index == surveyed_index_) return;
     surveyed_index_ = index;
-    const gnss::Sky& sky = *receiver_.sky;
-    const GpsTime time = receiver_.start + clock_.time_ns(index);
-    const gnss::Viewpoint antenna(receiver_.antenna_ecef_m(time - receiver_.start));
-    const AntennaPose pose = receiver_.site().pose_at(time - receiver_.start);
+    const gnss::Sky& sky = *receiver_.site.sky;
+    const GpsTime time = receiver_.site.start + clock_.time_ns(index);
+    const gnss::Viewpoint antenna(receiver_.site.antenna_ecef_m(time - receiver_.site.start));
+    const AntennaPose pose = receiver_.site.pose_at(time - receiver_.site.start);
 
     view_ = {};
     used_.clear();
@@ -152,14 +156,27 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
                                     .used = usable};
       if (!usable) continue;
       used_.push_back({&link, antenna.enu_R_ecef * (seen.satellite_ecef_m - antenna.ecef_m).normalized(),
-                       tracking_noise_scale(tracked->cn0_dbhz), tracked->error.code_m + seen.fault_m,
+                       tracking_noise_scale(tracked->cn0_dbhz),
+                       tracked->error.code_m + seen.fault_m + model_error_m(link, time, antenna, seen),
                        tracked->error.carrier_mps + seen.fault_mps});
     }
 
     solve();
   }
 
+  // What is left of a range once the broadcast orbit, clock and atmosphere have been taken off it.
+  double model_error_m(const Link& link, GpsTime time, const gnss::Viewpoint& antenna,
+                       const gnss::Reception& seen) const {
+    if (!broadcast_sky_) return 0;
+    return seen.pseudorange_m(antenna.ecef_m) -
+           gnss::receive(*broadcast_sky_, *link.signal, link.satellite, time, antenna)
+               .pseudorange_m(antenna.ecef_m);
+  }
+
   void solve() {
+    // The receiver cannot know the sky's errors, and allows for those of a typical day.
+    constexpr double kTypicalSkyErrorM = 1.2;
+    const double sky_error_m = broadcast_sky_ && config_.noise ? kTypicalSkyErrorM : 0;
     const auto count = static_cast<int>(used_.size());
     Eigen::Matrix3Xd sights(3, count);
     Eigen::ArrayXd scales(count);
@@ -169,7 +186,8 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
     }
     const auto dilution = solve_ranges(sights, Eigen::VectorXd::Ones(count));
     const auto position =
-        solve_ranges(sights, (config_.range_noise_m * scales).square() + std::pow(config_.range_bias_m, 2));
+        solve_ranges(sights, (config_.range_noise_m * scales).square() +
+                                 std::pow(std::hypot(config_.range_bias_m, sky_error_m), 2));
     const auto velocity = solve_ranges(sights, (config_.range_rate_noise_mps * scales).square());
     if (!dilution || !position || !velocity || std::sqrt(dilution->covariance.trace()) > config_.pdop_mask) {
       for (SatelliteInView& slot : view_.slots) slot.used = false;
@@ -196,8 +214,8 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
       error_enu_mps += velocity_.gain.col(column++) * rate_mps;
     }
 
-    const BodyState body = receiver_.trajectory->state_at(fix.t_ns);
-    const Eigen::Vector3d& antenna_body_m = receiver_.antenna.mount.position_body_m;
+    const BodyState body = receiver_.site.trajectory->state_at(fix.t_ns);
+    const Eigen::Vector3d& antenna_body_m = receiver_.site.antenna.mount.position_body_m;
     const Eigen::Vector3d antenna_ecef_m = body.point_position_ecef_m(antenna_body_m);
     const Eigen::Matrix3d ecef_R_local = ecef_R_enu(geodetic_from_ecef(antenna_ecef_m));
     fix.position_ecef_m = antenna_ecef_m + ecef_R_local * error_enu_m;
@@ -222,6 +240,7 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
   MapFrame map_frame_;
   SampleClock clock_;
   std::vector<Link> links_;
+  std::optional<gnss::Sky> broadcast_sky_;  // if the true one differs from it
 
   // The geometry at one fix, which serves those of the next second.
   int64_t surveyed_index_ = -1;
@@ -271,7 +290,7 @@ streams::RowLayout gps_columns(const GpsFix& r = {}) {
 
 class NmeaSink final : public streams::SinkOf<GpsFix> {
  public:
-  NmeaSink(const std::filesystem::path& path, NmeaWriter writer) : writer_(std::move(writer)), file_(path) {}
+  NmeaSink(OutputFile file, NmeaWriter writer) : writer_(std::move(writer)), file_(std::move(file)) {}
 
   void consume(std::span<const GpsFix> fixes) override {
     std::string sentences;
@@ -314,7 +333,8 @@ void add_sensor(const GpsConfig& config, SensorSetup& setup) {
        gps_columns(),
        {csv_file("gps.csv", gps_columns(), 280 * receiver.rate_hz, has_fix),
         {"gps.nmea", nmea_bytes * receiver.rate_hz,
-         [nmea](const SinkTarget& target) { return std::make_unique<NmeaSink>(target.path, nmea); }}}});
+         [nmea](const SinkTarget& target) { return std::make_unique<NmeaSink>(target.open(), nmea); }, 0,
+         true}}});
   setup.sensors.back().make_error_model = [=](const kernels::NoiseSlice& slice) {
     return GpsFixSource(receiver, gps, stage.origin.place, {}).error_model(slice);
   };

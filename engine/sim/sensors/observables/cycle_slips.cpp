@@ -15,7 +15,9 @@ SlipHistory::SlipHistory(std::vector<CycleSlip> timed, RandomSlips random, kerne
 SlipHistory::Total SlipHistory::until(int64_t t_ns) {
   if (t_ns < reached_ns_) rewind();
   reached_ns_ = t_ns;
-  const auto pass = [&](const CycleSlip& slip) { total_ = {total_.count + 1, total_.cycles + slip.cycles}; };
+  const auto pass = [&](const CycleSlip& slip) {
+    total_ = {total_.count + 1, total_.cycles + slip.cycles, std::max(total_.last_ns, slip.t_ns)};
+  };
   while (timed_passed_ < timed_.size() && timed_[timed_passed_].t_ns <= t_ns) pass(timed_[timed_passed_++]);
   for (; next_random_.t_ns <= t_ns; draw_next()) pass(next_random_);
   return total_;

@@ -25,6 +25,7 @@ class SlipHistory {
   struct Total {
     int64_t count = 0;
     int64_t cycles = 0;
+    int64_t last_ns = 0;
   };
   /// From the scenario's start up to and including `t_ns`. Cheap while the time goes forwards.
   Total until(int64_t t_ns);

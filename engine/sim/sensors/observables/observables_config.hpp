@@ -12,17 +12,10 @@ struct TimedSlip {
   std::vector<std::string> antennas;
 };
 
-struct BaseStationConfig {
-  std::string name;
-  std::optional<double> lat_deg, lon_deg, height_m;  // none: the origin's
-  Eigen::Vector3d offset_enu_m;
-};
-
 /// Noise is white, and all but that of C/N0 is stated at 45 dB-Hz.
 struct ObservablesConfig {
   ReceiverConfig receiver;
   std::vector<size_t> antennas;
-  std::optional<BaseStationConfig> base;
   std::optional<int64_t> nav_version;
   bool noise = true;
   double code_noise_m = 0.3;

@@ -1,4 +1,3 @@
-#include "navforge/engine/core/base/text.hpp"
 #include "navforge/engine/sim/scenario/stage_config.hpp"
 #include "navforge/engine/sim/sensors/observables/observables_config.hpp"
 
@@ -12,23 +11,6 @@ std::vector<size_t> read_antenna_choice(const Keys& keys, const config::Words& n
       "antennas", {names.begin(), names.begin() + static_cast<ptrdiff_t>(usual_count)}, names, help, false);
   keys.check(!picked.empty(), "antennas", "must list at least one antenna, or be left out");
   return picked;
-}
-
-std::optional<BaseStationConfig> read_base_station(const Keys& observables,
-                                                   const std::vector<Antenna>& antennas) {
-  const auto keys =
-      observables.optional_object("base", "A fixed station under an open sky. `{}` puts it at the origin.");
-  if (!keys) return std::nullopt;
-  const std::string name = keys->name("name", "base", "It names the file.");
-  for (const Antenna& antenna : antennas)
-    keys->check(lower_case(antenna.name) != lower_case(name), "name",
-                "must differ from the names of the vehicle's antennas");
-  for (const char* key : {"lat_deg", "lon_deg", "height_m"}) keys->reserve(key);
-  return BaseStationConfig{
-      name, keys->optional_number("lat_deg", {-90, 90}, {"Its latitude.", "the origin's"}),
-      keys->optional_number("lon_deg", {-180, 360}, {"Its longitude.", "the origin's"}),
-      keys->optional_number("height_m", kOriginHeightsM, {"Its height above the ellipsoid.", "the origin's"}),
-      keys->vector3("offset_enu_m", Eigen::Vector3d::Zero(), kOnMapM, "East, north and up from that point.")};
 }
 
 TimedSlip read_timed_slip(const Keys& keys, const ObservablesConfig& config, const config::Words& observers) {
@@ -60,7 +42,7 @@ void read_sensor(const Keys& root, StageConfig& stage, std::vector<ObservablesCo
       "Each has four types, such as `C1C L1C D1C S1C`, which are blank where a satellite does not send it.");
   c.antennas = read_antenna_choice(*keys, names_of(stage.antennas), stage.antennas.size(),
                                    {"The names of those that get a file.", "all"});
-  c.base = read_base_station(*keys, stage.antennas);
+  stage.base = read_base_station(*keys, stage.antennas);
   c.nav_version = keys->optional_integer(
       "nav_version", {3, 4},
       {"The RINEX version of `sky.nav`. Only 4 has the modern messages and "
@@ -87,7 +69,7 @@ void read_sensor(const Keys& root, StageConfig& stage, std::vector<ObservablesCo
       "It sets the loss-of-lock flag at the first epoch that shows a slip. `false` tests a detector.");
   config::Words observers = {};
   for (const size_t antenna : c.antennas) observers.emplace_back(stage.antennas[antenna].name);
-  if (c.base) observers.emplace_back(c.base->name);
+  if (stage.base) observers.emplace_back(stage.base->antenna.name);
   for (const Keys& event : slips->objects("events", kMostEvents, "Slips at given times."))
     c.timed_slips.push_back(read_timed_slip(event, c, observers));
 }

@@ -7,14 +7,19 @@
 #include "navforge/engine/gnss/orbits/system_model.hpp"
 #include "navforge/engine/gnss/signals/observation.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/io/products/truth_files.hpp"
 #include "navforge/engine/io/rinex/rinex_nav_writer.hpp"
 #include "navforge/engine/sim/scenario/stage.hpp"
+#include "navforge/engine/sim/scenario/stage_config.hpp"
 #include "navforge/engine/sim/sensors/gnss_receiver.hpp"
 #include "navforge/engine/sim/sensors/noise_reader.hpp"
 #include "navforge/engine/sim/sensors/observables/cycle_slips.hpp"
 #include "navforge/engine/sim/sensors/observables/observables_config.hpp"
 #include "navforge/engine/sim/sensors/observables/rinex_obs.hpp"
+#include "navforge/engine/sim/sensors/observables/rtcm_sink.hpp"
+#include "navforge/engine/sim/sensors/truth/truth_config.hpp"
 #include "navforge/engine/sim/sensors/view_screen.hpp"
+#include "navforge/engine/sim/world/wind_up_counter.hpp"
 #include "navforge/engine/streams/record_source.hpp"
 
 namespace navforge::sim {
@@ -25,10 +30,14 @@ namespace {
 class ObservablesSource final : public streams::SourceOf<gnss::Observation> {
  public:
   ObservablesSource(GnssReceiver receiver, ObservablesConfig config, kernels::Backend backend)
-      : receiver_(std::move(receiver)), config_(std::move(config)), clock_(receiver_.rate_hz) {
-    for (const gnss::SatelliteId satellite : receiver_.sky->satellites()) {
+      : receiver_(std::move(receiver)),
+        config_(std::move(config)),
+        clock_(receiver_.rate_hz),
+        wind_up_(receiver_.site) {
+    for (const gnss::SatelliteId satellite : receiver_.site.sky->satellites()) {
       for (const gnss::Signal* signal : receiver_.signals) {
-        if (receiver_.sky->sends(*signal, satellite)) links_.push_back(make_link(satellite, signal, backend));
+        if (receiver_.site.sky->sends(*signal, satellite))
+          links_.push_back(make_link(satellite, signal, backend));
       }
     }
   }
@@ -37,13 +46,13 @@ class ObservablesSource final : public streams::SourceOf<gnss::Observation> {
   size_t parts_per_record() const override { return links_.size(); }
 
   void produce(int64_t first, std::span<gnss::Observation> out) override {
-    const Site site = receiver_.site();
+    const Site& site = receiver_.site;
     if (first != next_ && site.needs_rays()) motion_.extend(site, clock_.time_ns(first));
     auto* observation = out.data();
     for (size_t done = 0; done < out.size(); done += links_.size(), ++first) {
       const AntennaPose at = site.pose_at(clock_.time_ns(first));
-      const gnss::Viewpoint antenna(at.ecef_m);
-      const gnss::Passage passage(at.ecef_m, at.ecef_mps);
+      const gnss::Viewpoint antenna = site.viewpoint(at);
+      const gnss::Passage passage = site.passage(at);
       for (Link& link : links_) *observation++ = observe(link, first, at, antenna, passage);
     }
     next_ = first;
@@ -66,7 +75,7 @@ class ObservablesSource final : public streams::SourceOf<gnss::Observation> {
   Link make_link(gnss::SatelliteId satellite, const gnss::Signal* signal, kernels::Backend backend) const {
     const auto stream = [&](std::string_view term) {
       return kernels::named_stream(receiver_.seed,
-                                   fmt::format("gps/observables/{}/{}/{}/{}", receiver_.antenna.name,
+                                   fmt::format("gps/observables/{}/{}/{}/{}", receiver_.site.antenna.name,
                                                to_string(satellite), signal->name, term));
     };
     const auto noise = [&](std::string_view term, double sigma) {
@@ -76,7 +85,7 @@ class ObservablesSource final : public streams::SourceOf<gnss::Observation> {
     std::vector<CycleSlip> slips;
     for (const TimedSlip& timed : config_.timed_slips) {
       if (timed.satellite == satellite && std::ranges::count(timed.signals, signal) > 0 &&
-          std::ranges::count(timed.antennas, receiver_.antenna.name) > 0) {
+          std::ranges::count(timed.antennas, receiver_.site.antenna.name) > 0) {
         slips.push_back(timed.slip);
       }
     }
@@ -92,11 +101,11 @@ class ObservablesSource final : public streams::SourceOf<gnss::Observation> {
   }
 
   gnss::Observation observe(Link& link, int64_t index, const AntennaPose& at, const gnss::Viewpoint& antenna,
-                            const gnss::Passage& passage) const {
+                            const gnss::Passage& passage) {
     gnss::Observation result{at.t_ns, link.satellite, link.signal};
-    const gnss::Sky& sky = *receiver_.sky;
+    const gnss::Sky& sky = *receiver_.site.sky;
     const gnss::Signal& signal = *link.signal;
-    const GpsTime time = receiver_.start + at.t_ns;
+    const GpsTime time = receiver_.site.start + at.t_ns;
     if (!link.screen.may_be_visible(sky, signal, link.satellite, time, at.ecef_m)) return result;
     const gnss::Reception seen = gnss::receive(sky, signal, link.satellite, time, antenna);
     if (!seen.visible) return result;
@@ -119,10 +128,12 @@ class ObservablesSource final : public streams::SourceOf<gnss::Observation> {
     result.lost_lock = locked_since_ns > before_ns || (config_.flag_slips && slips.count > slips_before);
     result.pseudorange_m = seen.pseudorange_m(at.ecef_m) + error.code_m + scale * link.code_noise_m.at(index);
     result.carrier_cycles = carrier_m * cycles_per_m +
+                            wind_up_.cycles(signal, link.satellite, at.t_ns, seen) +
                             static_cast<double>(ambiguity_cycles(link, locked_since_ns) + slips.cycles);
     result.doppler_hz = gnss::doppler_hz(sky, signal, link.satellite, time, passage) -
                         error.carrier_mps * cycles_per_m + scale * link.doppler_noise_hz.at(index);
     result.cn0_dbhz = tracked->cn0_dbhz + link.cn0_noise_db.at(index);
+    result.unbroken_since_ns = std::max(locked_since_ns, config_.flag_slips ? slips.last_ns : 0);
     return result;
   }
 
@@ -137,32 +148,17 @@ class ObservablesSource final : public streams::SourceOf<gnss::Observation> {
   GnssReceiver receiver_;
   ObservablesConfig config_;
   SampleClock clock_;
+  WindUpCounter wind_up_;
   std::vector<Link> links_;
   int64_t next_ = 0;
   MotionBound motion_;  // up to the last epoch that was jumped to
 };
 
-// An antenna on a trajectory that stands still, under an open sky.
-GnssReceiver base_station(const ObservablesConfig& config, const Location& at, const Stage& stage) {
-  const BaseStationConfig& base = *config.base;
-  const Geodetic& origin = stage.origin.place;
-  constexpr Range kAny = {-INFINITY, INFINITY};
-  const Geodetic place = {at.settle("lat_deg", base.lat_deg, origin.lat_deg, kAny),
-                          at.settle("lon_deg", base.lon_deg, origin.lon_deg, kAny),
-                          at.settle("height_m", base.height_m, origin.height_m, kAny)};
-  const Geodetic moved =
-      geodetic_from_ecef(ecef_from_geodetic(place) + ecef_R_enu(place) * base.offset_enu_m);
-  GnssReceiver receiver = config.receiver.at({base.name}, stage);
-  receiver.trajectory = std::make_shared<Trajectory>(parked_trajectory({moved}));
-  receiver.surroundings = nullptr;
-  return receiver;
-}
-
 void warn_of_unseen_slip(const TimedSlip& timed, const GnssReceiver& receiver, int64_t duration_ns) {
   const int64_t t_ns = timed.slip.t_ns;
   if (t_ns >= duration_ns) return;
-  if (!gnss::receive(*receiver.sky, *timed.signals[0], timed.satellite, receiver.start + t_ns,
-                     receiver.antenna_ecef_m(t_ns))
+  if (!gnss::receive(*receiver.site.sky, *timed.signals[0], timed.satellite, receiver.site.start + t_ns,
+                     receiver.site.antenna_ecef_m(t_ns))
            .visible)
     warn(fmt::format("{} is not in view at its cycle slip at {} s", to_string(timed.satellite),
                      seconds_from_ns(t_ns)));
@@ -193,7 +189,7 @@ streams::RowLayout observation_columns(const ObservationRow& r = {}) {
 
 Sensor observer(const GnssReceiver& receiver, const ObservablesConfig& config, RinexMarker marker) {
   constexpr double kEpochBytesPerSignal = 36 + 11 * 66;  // with eleven satellites in view
-  const std::string name = receiver.antenna.name + ".obs";
+  const std::string name = receiver.site.antenna.name + ".obs";
   return {
       .name = name,
       .make_source =
@@ -206,6 +202,16 @@ Sensor observer(const GnssReceiver& receiver, const ObservablesConfig& config, R
                    return make_rinex_obs(target.path, receiver, marker, target.from_ns);
                  }}},
       .looks_ahead = true};
+}
+
+SensorFile rtcm_file(const GnssReceiver& base, int msm, const Location& at) {
+  constexpr int64_t kMsNs = 1'000'000;
+  if (base.site.start.ns % kMsNs != 0 || SampleClock(base.rate_hz).time_ns(1000) % kNsPerSecond != 0)
+    throw at.error("rtcm", "needs a start and a rate_hz that put every epoch on a whole millisecond");
+  return {.name = base.site.antenna.name + ".rtcm3",
+          .bytes_per_s = static_cast<double>(base.signals.size()) * (190 * base.rate_hz + 25),
+          .make_sink = [=](const SinkTarget& target) { return make_rtcm_sink(target.open(), base, msm); },
+          .can_be_piped = true};
 }
 
 // RINEX 3 serves CNAV's signals for as long as their delays follow from TGD.
@@ -262,9 +268,16 @@ void add_sensor(const ObservablesConfig& config, SensorSetup& setup) {
          return nullptr;
        },
        nav_bytes});
-  if (!config.base) return;
+  if (std::ranges::count(config.receiver.signals, gnss::System::kSbas, &gnss::Signal::system) > 0) {
+    constexpr double kBytesPerS = 3 * 90;  // with three satellites in view
+    setup.sensors[0].files.push_back(sky_file("sky.ems", io::write_ems, setup, kBytesPerS));
+  }
+  if (!stage.base || !setup.config.base) return;
   errors.random_slips = {};  // a base station has a clear sky
-  setup.sensors.push_back(observer(base_station(config, at / "base", stage), errors, RinexMarker::kStation));
+  const GnssReceiver base = config.receiver.at(*stage.base, stage);
+  setup.sensors.push_back(observer(base, errors, RinexMarker::kStation));
+  if (const std::optional<int> msm = setup.config.base->msm)
+    setup.sensors.back().files.push_back(rtcm_file(base, *msm, at / "base"));
 }
 
 }  // namespace navforge::sim

@@ -8,6 +8,7 @@
 #include "navforge/engine/core/base/output_file.hpp"
 #include "navforge/engine/core/time/calendar.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/gnss/truth/antenna_calibration.hpp"
 #include "navforge/engine/io/rinex/rinex_header.hpp"
 
 namespace navforge::sim {
@@ -83,7 +84,7 @@ std::string header_text(const RinexObsHeader& header) {
   add(header.marker == RinexMarker::kStation ? "GEODETIC" : "GROUND_CRAFT", "MARKER TYPE");
   add("", "OBSERVER / AGENCY");
   add(fmt::format("{:<20}{:<20}{}", 0, "NAVFORGE", NAVFORGE_VERSION), "REC # / TYPE / VERS");
-  add(fmt::format("{:<20}{:<16}{}", 0, "NONE", "NONE"), "ANT # / TYPE");
+  add(fmt::format("{:<20}{}", 0, header.antenna_type), "ANT # / TYPE");
   add(fmt::format("{:14.4f}{:14.4f}{:14.4f}", position_m.x(), position_m.y(), position_m.z()),
       "APPROX POSITION XYZ");
   add(fmt::format("{0:14.4f}{0:14.4f}{0:14.4f}", 0.0), "ANTENNA: DELTA H/E/N");
@@ -115,17 +116,6 @@ void add_fields(std::string& text, const gnss::Observation& seen) {
   fmt::format_to(std::back_inserter(text), "{0:14.3f} {4}{1:14.3f}{5}{4}{2:14.3f} {4}{3:14.3f}  ",
                  seen.pseudorange_m, seen.carrier_cycles, seen.doppler_hz, seen.cn0_dbhz, strength,
                  " 123"[flags]);
-}
-
-// Takes the leading observations that agree with the first in `key` off `rest`.
-template <class Key>
-std::span<const gnss::Observation> take_same(std::span<const gnss::Observation>& rest,
-                                             Key gnss::Observation::* key) {
-  const auto end =
-      std::ranges::find_if(rest, [&](const gnss::Observation& seen) { return seen.*key != rest[0].*key; });
-  const std::span<const gnss::Observation> same(rest.begin(), end);
-  rest = rest.subspan(same.size());
-  return same;
 }
 
 class RinexObsSink final : public streams::SinkOf<gnss::Observation> {
@@ -183,19 +173,20 @@ std::unique_ptr<streams::RecordSink> make_rinex_obs(const std::filesystem::path&
   const SampleClock clock(receiver.rate_hz);
   const int64_t first_ns = clock.time_ns(clock.first_index_from(from_ns));
   RinexObsHeader header = {.comment = "SIMULATED DATA",
-                           .marker_name = receiver.antenna.name,
+                           .marker_name = receiver.site.antenna.name,
                            .marker = marker,
                            .signals = receiver.signals,
-                           .start = receiver.start,
+                           .start = receiver.site.start,
                            .rate_hz = receiver.rate_hz,
                            .first_ns = first_ns,
-                           .position_ecef_m = receiver.antenna_ecef_m(first_ns),
-                           .leaps = receiver.sky->leap_table()};
+                           .position_ecef_m = receiver.site.antenna_ecef_m(first_ns),
+                           .leaps = receiver.site.sky->leap_table()};
+  if (const auto& calibration = receiver.site.antenna.calibration) header.antenna_type = calibration->type;
   const bool glonass =
       std::ranges::count(receiver.signals, gnss::System::kGlonass, &gnss::Signal::system) > 0;
-  for (const gnss::SatelliteId satellite : receiver.sky->satellites()) {
+  for (const gnss::SatelliteId satellite : receiver.site.sky->satellites()) {
     if (glonass && satellite.system == gnss::System::kGlonass)
-      header.glonass_channels[satellite] = receiver.sky->frequency_channel(satellite);
+      header.glonass_channels[satellite] = receiver.site.sky->frequency_channel(satellite);
   }
   return make_rinex_obs(path, header);
 }

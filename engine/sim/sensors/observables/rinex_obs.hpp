@@ -24,6 +24,7 @@ struct RinexObsHeader {
   Eigen::Vector3d position_ecef_m = Eigen::Vector3d::Zero();  // zero if unknown
   std::map<gnss::SatelliteId, int> glonass_channels;
   LeapTable leaps;
+  std::string antenna_type = "NONE            NONE";
 };
 
 /// Writes a RINEX 3.04 observation file. Each call takes whole epochs, sorted by satellite.

@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "navforge/engine/sim/channels/channel.hpp"
-#include "navforge/engine/sim/motion/trajectory.hpp"
+#include "navforge/engine/sim/scenario/stage.hpp"
 #include "navforge/engine/sim/sensors/view_screen.hpp"
 #include "navforge/engine/sim/world/rays.hpp"
+#include "navforge/engine/sim/world/wind_up_counter.hpp"
 #include "navforge/engine/streams/record_source.hpp"
 
 namespace navforge::sim {
@@ -37,36 +38,38 @@ struct SignalTruth {
   double doppler_hz;
   double cn0_dbhz;
   RayTruth rays;  // zero under an open sky
+  double scintillation_db;
+  double scintillation_cycles;
 };
 
 /// Each record is a SignalTruth for every channel, signal and satellite.
 class SatelliteTruthSource final : public streams::SourceOf<SignalTruth> {
  public:
-  SatelliteTruthSource(std::shared_ptr<const Trajectory> trajectory, std::shared_ptr<const gnss::Sky> sky,
-                       GpsTime start, std::vector<Channel> channels, double rate_hz,
-                       const std::shared_ptr<const Surroundings>& surroundings = {});
+  SatelliteTruthSource(const Stage& stage, const std::vector<Channel>& channels, double rate_hz);
 
   SampleClock clock() const override { return clock_; }
-  size_t parts_per_record() const override { return links_.size(); }
+  size_t parts_per_record() const override { return link_count_; }
   void produce(int64_t first, std::span<SignalTruth> out) override;
 
  private:
   struct Link {
-    size_t channel;
     const gnss::Signal* signal;
     gnss::SatelliteId satellite;
     std::unique_ptr<RayTrack> rays;  // null under an open sky
     ViewScreen screen;
   };
-  SignalTruth truth_of(Link& link, int64_t t_ns, const gnss::Viewpoint& antenna,
-                       const gnss::Passage& passage) const;
+  /// One channel.
+  struct Listener {
+    Site site;
+    WindUpCounter wind_up;
+    std::vector<Link> links;
+  };
+  SignalTruth truth_of(size_t channel, Link& link, const AntennaPose& at, const gnss::Viewpoint& antenna,
+                       const gnss::Passage& passage);
 
-  std::shared_ptr<const Trajectory> trajectory_;
-  std::shared_ptr<const gnss::Sky> sky_;
-  GpsTime start_;
-  std::vector<Channel> channels_;
   SampleClock clock_;
-  std::vector<Link> links_;
+  std::vector<Listener> listeners_;
+  size_t link_count_ = 0;
 };
 
 }  // namespace navforge::sim

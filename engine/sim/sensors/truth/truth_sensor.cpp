@@ -2,10 +2,14 @@
 
 #include "navforge/engine/core/plane/map_frame.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
+#include "navforge/engine/gnss/truth/true_sky.hpp"
+#include "navforge/engine/io/products/truth_files.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
 #include "navforge/engine/sim/scenario/stage.hpp"
 #include "navforge/engine/sim/sensors/truth/satellite_truth.hpp"
+#include "navforge/engine/sim/sensors/truth/spoofer_truth.hpp"
 #include "navforge/engine/sim/sensors/truth/truth_config.hpp"
+#include "navforge/engine/sim/world/surroundings.hpp"
 #include "navforge/engine/streams/record_source.hpp"
 
 namespace navforge::sim {
@@ -49,6 +53,21 @@ class TruthSource final : public streams::SourceOf<TruthRecord> {
   SampleClock clock_;
 };
 
+/// Learns from the records where the run ends, and tells a function.
+class EndSink final : public streams::SinkOf<TruthRecord> {
+ public:
+  explicit EndSink(std::function<void(int64_t last_ns)> on_end) : on_end_(std::move(on_end)) {}
+
+  void consume(std::span<const TruthRecord> records) override {
+    last_ns_ = records.empty() ? last_ns_ : records.back().t_ns;
+  }
+  void finish() override { on_end_(last_ns_); }
+
+ private:
+  std::function<void(int64_t)> on_end_;
+  int64_t last_ns_ = kNsPerWeek;
+};
+
 streams::RowLayout truth_columns(const TruthRecord& r = {}) {
   return streams::layout_of(
       r, {{"t_ns", r.t_ns, streams::seconds(), "The time of the state."},
@@ -86,7 +105,7 @@ struct SatelliteRow {
 };
 
 streams::RowLayout satellite_columns(const std::vector<Channel>& channels, bool with_rays,
-                                     const SatelliteRow& r = {}) {
+                                     bool with_scintillation, const SatelliteRow& r = {}) {
   const RayTruth& rays = r.truth.rays;
   std::vector<streams::Column> columns = {
       {"t_ns", r.truth.t_ns, streams::seconds(),
@@ -136,6 +155,15 @@ streams::RowLayout satellite_columns(const std::vector<Channel>& channels, bool 
                      {"echo_cn0_dbhz", 2},
                      "The strongest echo's own C/N0, or empty with no echo."}});
   }
+  if (with_scintillation) {
+    columns.insert(
+        columns.end(),
+        {{"scintillation_db",
+          r.truth.scintillation_db,
+          {"scintillation_db", 2},
+          "What scintillation adds to the C/N0 and, within half a cycle, to `carrier_cycles`."},
+         {"scintillation_cycles", r.truth.scintillation_cycles, {"scintillation_cycles", 5}, kAsAbove}});
+  }
   streams::RowLayout layout = streams::layout_of(r, columns);
   layout.gather = streams::gather_with<SignalTruth>([channels](const SignalTruth& truth, const auto& add) {
     if (!truth.visible) return;
@@ -152,6 +180,17 @@ streams::RowLayout satellite_columns(const std::vector<Channel>& channels, bool 
 }
 
 }  // namespace
+
+SensorFile sky_file(std::string name, SkyWriter write, const SensorSetup& setup, double bytes_per_s,
+                    double fixed_bytes) {
+  const int64_t step_ns = setup.sensors[0].make_source({})->clock().time_ns(1);
+  const auto make_sink = [=, sky = setup.stage.sky, start = setup.stage.start](const SinkTarget& target) {
+    return std::make_unique<EndSink>([=](int64_t last_ns) {
+      write(target.path, *sky, {start + target.from_ns, start + std::min(target.to_ns, last_ns + step_ns)});
+    });
+  };
+  return {std::move(name), bytes_per_s, make_sink, fixed_bytes};
+}
 
 void read_sensor(const Keys& root, StageConfig& /*stage*/, std::vector<TruthConfig>& configs) {
   constexpr Range kRateHz = {0.001, 10'000};
@@ -173,6 +212,15 @@ void add_sensor(const TruthConfig& config, SensorSetup& setup) {
                            },
                            truth_columns(),
                            {csv_file("truth.csv", truth_columns(), 190 * config.rate_hz)}});
+  if (stage.sky->truth() != nullptr && !stage.sky->truth()->satellites.empty()) {
+    const double epoch_bytes = 61 * static_cast<double>(stage.sky->satellites().size());
+    setup.sensors[0].files.push_back(
+        sky_file("sky.sp3", io::write_sp3, setup, epoch_bytes / 300, 14 * epoch_bytes));
+    setup.sensors[0].files.push_back(
+        sky_file("sky.clk", io::write_rinex_clock, setup, epoch_bytes / 30, 4 * epoch_bytes));
+  }
+  if (stage.surroundings && !stage.surroundings->spoofers.empty())
+    setup.sensors.push_back(spoofer_truth(stage, config.satellites_rate_hz));
   if (setup.channels.empty()) return;
 
   constexpr size_t kTypicallyInView = 11;
@@ -181,13 +229,13 @@ void add_sensor(const TruthConfig& config, SensorSetup& setup) {
     const size_t rows = channel.signals.size() * std::min(stage.sky->satellites().size(), kTypicallyInView);
     bytes_per_s += static_cast<double>(rows) * (stage.surroundings ? 115 : 85) * config.satellites_rate_hz;
   }
-  const streams::RowLayout rows = satellite_columns(setup.channels, stage.surroundings != nullptr);
+  const streams::RowLayout rows =
+      satellite_columns(setup.channels, stage.surroundings != nullptr, stage.sky->has_scintillation());
   setup.sensors.push_back({.name = "satellites",
                            .make_source =
                                [=, channels = setup.channels](kernels::Backend) {
-                                 return std::make_unique<SatelliteTruthSource>(
-                                     stage.trajectory, stage.sky, stage.start, channels,
-                                     config.satellites_rate_hz, stage.surroundings);
+                                 return std::make_unique<SatelliteTruthSource>(stage, channels,
+                                                                               config.satellites_rate_hz);
                                },
                            .rows = rows,
                            .files = {csv_file("satellites.csv", rows, bytes_per_s)},
@@ -199,8 +247,11 @@ std::vector<CsvFile> describe_files(const TruthConfig& /*kind*/) {
           {"satellites.csv",
            "A run with channels writes a row for each channel, visible satellite and signal. The columns up "
            "to `cn0_dbhz` describe\nthe direct path as if nothing blocked it. The later columns are present "
-           "only with `surroundings`.",
-           satellite_columns({}, true).in_csv()}};
+           "only with `surroundings`, and the last two only with scintillation.",
+           satellite_columns({}, true, true).in_csv()},
+          {"spoofers.csv",
+           "A run with spoofers writes a row for each one that is on, as often as for `satellites.csv`.",
+           spoofer_columns().in_csv()}};
 }
 
 }  // namespace navforge::sim

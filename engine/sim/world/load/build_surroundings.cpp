@@ -125,26 +125,15 @@ class TownBuilder {
 };
 
 Echo echo_in_sky(const EchoConfig& given, const Location& at, const gnss::Sky& sky) {
-  const std::span<const gnss::SatelliteId> all = sky.satellites();
   Echo echo = given.echo;
-  echo.satellites = given.satellites.value_or(std::vector(all.begin(), all.end()));
-  for (const gnss::SatelliteId satellite : echo.satellites) {
-    if (std::ranges::count(all, satellite) == 0)
-      throw at.error("satellites", R"(must list satellites of the sky, each once, written like "G05")");
-  }
+  echo.satellites = satellites_in_sky(at, given.satellites, sky);
   return echo;
 }
 
 Jammer placed_jammer(const JammerConfig& given, const gnss::Sky& sky, const MapFrame& map) {
   Jammer jammer = given.jammer;
   jammer.jn0_dbhz = given.js_db + sky.reference_cn0_dbhz();
-  jammer.ecef_m = map.ecef_m(given.position_map_m.value_or(Eigen::Vector3d::Zero()));
-  if (given.position_map_m) return jammer;
-  const double azimuth_rad = given.azimuth_deg * kRadPerDeg;
-  const double elevation_rad = given.elevation_deg * kRadPerDeg;
-  jammer.direction_ecef = map.ecef_R_map() * Eigen::Vector3d(std::sin(azimuth_rad) * std::cos(elevation_rad),
-                                                             std::cos(azimuth_rad) * std::cos(elevation_rad),
-                                                             std::sin(elevation_rad));
+  given.place.apply(map, jammer);
   return jammer;
 }
 
@@ -196,6 +185,8 @@ std::shared_ptr<const Surroundings> build_surroundings(const std::optional<Surro
   build_town(*config, at, stage, *around);
   for (const JammerConfig& jammer : config->interference)
     around->jammers.push_back(placed_jammer(jammer, *stage.sky, around->map));
+  for (size_t i = 0; i < config->spoofers.size(); ++i)
+    around->spoofers.push_back(placed_spoofer(config->spoofers[i], at / "spoofers" / i, stage, around->map));
   return around;
 }
 

@@ -146,28 +146,37 @@ JammerConfig read_jammer(const Keys& keys) {
   keys.number("frequency_hz", &jammer.centre_hz, {1e8, 1e10}, "The middle of its band.");
   jammer.span = read_run_span(keys);
   read_jammer_waveform(keys, jammer);
-  entry.position_map_m = keys.optional_vector3(
-      "position_m", kOnMapM, "Its place, `[east, north, up]`. Without one, it is a plane wave.");
-  if (keys.applies(keys.has("position_m"))) {
-    keys.refuse({"azimuth_deg", "elevation_deg"}, "must be left out where position_m is given");
-    jammer.reference_m = keys.number(
-        "reference_m", 100, {0.01, 1e6},
-        "With a place, `js_db` holds up to this distance, and falls by 20 dB a decade beyond it.");
-  }
-  if (keys.applies(!keys.has("position_m"))) {
-    keys.refuse({"reference_m"}, "must be left out unless position_m is given");
-    keys.number("azimuth_deg", &entry.azimuth_deg, kAngleDeg,
-                "Where a plane wave comes from, clockwise from north.");
-    keys.number("elevation_deg", &entry.elevation_deg, {-90, 90}, "The same, above the horizon.");
-  }
+  entry.place.read(keys, jammer);
   return entry;
 }
 
 }  // namespace
 
+void TransmitterPlace::read(const Keys& keys, Transmitter& transmitter) {
+  position_map_m = keys.optional_vector3("position_m", kOnMapM,
+                                         "Its place, `[east, north, up]`. Without one, it is a plane wave.");
+  if (keys.applies(keys.has("position_m"))) {
+    keys.refuse({"azimuth_deg", "elevation_deg"}, "must be left out where position_m is given");
+    transmitter.reference_m = keys.number(
+        "reference_m", 100, {0.01, 1e6},
+        "With a place, its power holds up to this distance, and falls by 20 dB a decade beyond it.");
+  }
+  if (keys.applies(!keys.has("position_m"))) {
+    keys.refuse({"reference_m"}, "must be left out unless position_m is given");
+    keys.number("azimuth_deg", &bearing.azimuth_deg, kAngleDeg,
+                "Where a plane wave comes from, clockwise from north.");
+    keys.number("elevation_deg", &bearing.elevation_deg, {-90, 90}, "The same, above the horizon.");
+  }
+}
+
+void TransmitterPlace::apply(const MapFrame& map, Transmitter& transmitter) const {
+  transmitter.ecef_m = map.ecef_m(position_map_m.value_or(Eigen::Vector3d::Zero()));
+  if (!position_map_m) transmitter.direction_ecef = map.ecef_R_map() * enu_direction(bearing);
+}
+
 std::optional<SurroundingsConfig> read_surroundings(const Keys& root, double wheel_radius_m) {
-  const auto keys =
-      root.optional_object("surroundings", {"What blocks, reflects or jams the signals.", "an open sky"});
+  const auto keys = root.optional_object(
+      "surroundings", {"What blocks, reflects, jams or spoofs the signals.", "an open sky"});
   if (!keys) return std::nullopt;
   SurroundingsConfig around;
   for (const Keys& entry :
@@ -194,6 +203,10 @@ std::optional<SurroundingsConfig> read_surroundings(const Keys& root, double whe
        keys->objects("interference", 16,
                      "Jammers. In the IF, each switches at the nearest multiple of 65,536 samples."))
     around.interference.push_back(read_jammer(entry));
+  for (const Keys& entry : keys->objects(
+           "spoofers", 4,
+           "Second copies of the sky, each from one transmitter. Their times are rounded up to 0.25 s."))
+    around.spoofers.push_back(read_spoofer(entry));
   return around;
 }
 

@@ -35,13 +35,31 @@ struct EchoConfig {
   Echo echo;
 };
 
+/// A place on the map, or else a direction.
+struct TransmitterPlace {
+  std::optional<Eigen::Vector3d> position_map_m;
+  Bearing bearing = {0, 0};
+
+  /// Reads "position_m" and "reference_m", or "azimuth_deg" and "elevation_deg".
+  void read(const Keys& keys, Transmitter& transmitter);
+  void apply(const MapFrame& map, Transmitter& transmitter) const;
+};
+
 struct JammerConfig {
   Jammer jammer;  // less its power and its place
   double js_db = 0;
-  std::optional<Eigen::Vector3d> position_map_m;
-  double azimuth_deg = 0;
-  double elevation_deg = 0;
+  TransmitterPlace place;
 };
+
+struct SpooferConfig {
+  Spoofer spoofer;  // less its satellites, and with its vectors in the map frame
+  std::optional<std::vector<gnss::SatelliteId>> satellites;
+  TransmitterPlace place;
+};
+
+SpooferConfig read_spoofer(const Keys& keys);
+Spoofer placed_spoofer(const SpooferConfig& given, const Location& at, const Stage& stage,
+                       const MapFrame& map);
 
 struct SurroundingsConfig {
   std::vector<BuildingConfig> buildings;
@@ -50,8 +68,12 @@ struct SurroundingsConfig {
   std::optional<Ground> ground;
   std::vector<EchoConfig> echoes;
   std::vector<JammerConfig> interference;
+  std::vector<SpooferConfig> spoofers;
   size_t most_reflections = 3;
 };
+
+/// An antenna's key "antex_type", or nothing.
+std::string read_antex_type(const Keys& antenna);
 
 // Each reads the root's key of its name. There is always an antenna.
 std::vector<Antenna> read_antennas(const Keys& root);

@@ -7,17 +7,20 @@
 
 #include "navforge/engine/core/base/text_file.hpp"
 #include "navforge/engine/core/time/gps_time.hpp"
+#include "navforge/engine/gnss/orbits/satellite.hpp"
 
-namespace navforge::io::rinex_nav {
+namespace navforge::io {
 
 /// One line of fixed columns, counted from 0. Whatever is wrong with it is an InputError that names it.
-class Line {
+class FixedLine {
  public:
-  Line(const TextFile& file, std::string_view text)
+  FixedLine(const TextFile& file, std::string_view text)
       : file_(&file), number_(file.line_number()), text_(text) {}
 
   /// The next line that is not blank.
-  static std::optional<Line> next(TextFile& file);
+  static std::optional<FixedLine> next(TextFile& file);
+  /// The same, where the file must not end. `within` names the part that is being read.
+  static FixedLine expect(TextFile& file, std::string_view within);
 
   std::string_view text() const { return text_; }
   /// Without surrounding blanks.
@@ -32,8 +35,12 @@ class Line {
   std::vector<double> numbers(size_t first, size_t width) const;
   /// A whole number from 0 to `most`.
   int whole(size_t first, size_t width, std::string_view name, int most) const;
-  /// Year, month, day, hour, minute and second, in the 19 columns from `first`.
-  GpsTime epoch(size_t first) const;
+  /// Year, month, day, hour, minute and second, on whichever scale the file has.
+  GpsTime epoch(size_t first, size_t width = 19) const;
+
+  /// The satellite in three columns. None for a system or number that has no signal here. A blank letter is
+  /// GPS.
+  std::optional<gnss::SatelliteId> satellite(size_t first) const;
 
   std::string source() const;
   InputError error(std::string_view message) const { return file_->error_at(number_, message); }
@@ -44,4 +51,4 @@ class Line {
   std::string_view text_;
 };
 
-}  // namespace navforge::io::rinex_nav
+}  // namespace navforge::io

@@ -1,4 +1,4 @@
-#include "navforge/engine/io/rinex/rinex_nav_line.hpp"
+#include "navforge/engine/io/rinex/fixed_line.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -6,7 +6,7 @@
 #include "navforge/engine/core/base/text.hpp"
 #include "navforge/engine/core/time/calendar.hpp"
 
-namespace navforge::io::rinex_nav {
+namespace navforge::io {
 namespace {
 
 std::string with_e_exponents(std::string_view fortran) {
@@ -17,20 +17,26 @@ std::string with_e_exponents(std::string_view fortran) {
 
 }  // namespace
 
-std::optional<Line> Line::next(TextFile& file) {
+std::optional<FixedLine> FixedLine::next(TextFile& file) {
   while (const std::optional<std::string_view> text = file.next_line()) {
-    if (text->find_first_not_of(" \t\x1A") != std::string_view::npos) return Line(file, *text);
+    if (text->find_first_not_of(" \t\x1A") != std::string_view::npos) return FixedLine(file, *text);
   }
   return std::nullopt;
 }
 
-std::string_view Line::columns(size_t first, size_t width) const {
+FixedLine FixedLine::expect(TextFile& file, std::string_view within) {
+  const std::optional<FixedLine> line = next(file);
+  if (!line) throw file.error(fmt::format("the file ends within {}", within));
+  return *line;
+}
+
+std::string_view FixedLine::columns(size_t first, size_t width) const {
   return first < text_.size() ? trim(text_.substr(first, width)) : std::string_view();
 }
 
-std::string Line::label() const { return lower_case(columns(60, 20)); }
+std::string FixedLine::label() const { return lower_case(columns(60, 20)); }
 
-std::optional<double> Line::optional_number(size_t first, size_t width, std::string_view name) const {
+std::optional<double> FixedLine::optional_number(size_t first, size_t width, std::string_view name) const {
   const std::string_view field = columns(first, width);
   if (field.empty()) return std::nullopt;
   const std::optional<double> value = parse_number(with_e_exponents(field));
@@ -44,13 +50,13 @@ std::optional<double> Line::optional_number(size_t first, size_t width, std::str
   return value;
 }
 
-double Line::number(size_t first, size_t width, std::string_view name) const {
+double FixedLine::number(size_t first, size_t width, std::string_view name) const {
   const std::optional<double> value = optional_number(first, width, name);
   if (!value) throw error(fmt::format("{} is missing from columns {} to {}", name, first + 1, first + width));
   return *value;
 }
 
-std::vector<double> Line::numbers(size_t first, size_t width) const {
+std::vector<double> FixedLine::numbers(size_t first, size_t width) const {
   const std::string digits = with_e_exponents(columns(first, width));
   std::vector<double> values;
   for (std::string_view rest = digits; !rest.empty();) {
@@ -67,7 +73,7 @@ std::vector<double> Line::numbers(size_t first, size_t width) const {
   return values;
 }
 
-int Line::whole(size_t first, size_t width, std::string_view name, int most) const {
+int FixedLine::whole(size_t first, size_t width, std::string_view name, int most) const {
   const double value = number(first, width, name);
   if (value < 0 || value > most || value != std::floor(value)) {
     throw error(fmt::format("{} is {}; it must be a whole number from 0 to {}", name, value, most));
@@ -75,8 +81,8 @@ int Line::whole(size_t first, size_t width, std::string_view name, int most) con
   return static_cast<int>(value);
 }
 
-GpsTime Line::epoch(size_t first) const {
-  const std::string_view field = columns(first, 19);
+GpsTime FixedLine::epoch(size_t first, size_t width) const {
+  const std::string_view field = columns(first, width);
   std::string_view rest = field;
   const auto take = [&] {
     const std::string_view word = rest.substr(0, rest.find(' '));
@@ -94,6 +100,10 @@ GpsTime Line::epoch(size_t first) const {
   return gps_time_from_gps_calendar(time);
 }
 
-std::string Line::source() const { return fmt::format("{}, line {}", file_->name(), number_); }
+std::optional<gnss::SatelliteId> FixedLine::satellite(size_t first) const {
+  return gnss::parse_satellite((columns(first, 1).empty() ? "G" : "") + std::string(columns(first, 3)));
+}
 
-}  // namespace navforge::io::rinex_nav
+std::string FixedLine::source() const { return fmt::format("{}, line {}", file_->name(), number_); }
+
+}  // namespace navforge::io
