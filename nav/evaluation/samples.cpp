@@ -56,6 +56,10 @@ void add_spectrum(const Eigen::ArrayX2f& planes, bool complex, double rate_hz, S
     }
     sum += density;
     highest = highest.max(density);
+    constexpr int kBand = SampleSurvey::kBinsInBand;
+    std::vector<double>& bands = survey.spectrogram.emplace_back();
+    for (int k = complex ? -kSize / 2 : 0; k < kSize / 2; k += kBand)
+      bands.push_back(density.segment((k + kSize) % kSize, kBand).mean());
   }
   for (int k = complex ? -kSize / 2 : 0; k < kSize / 2; ++k) {
     survey.frequencies_hz.push_back(k * rate_hz / kSize);

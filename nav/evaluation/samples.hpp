@@ -12,6 +12,7 @@ struct SampleSurvey {
   static constexpr size_t kFftSize = 1024;
   static constexpr size_t kBlockSamples = 8 * kFftSize;
   static constexpr size_t kMostBlocks = 128;
+  static constexpr size_t kBinsInBand = 8;
 
   /// I, or Q, in the samples' own units.
   struct Component {
@@ -30,6 +31,8 @@ struct SampleSurvey {
   std::vector<double> frequencies_hz;
   std::vector<double> density;
   std::vector<double> highest_density;  // of any one block
+  /// Each block's density, in bands of `kBinsInBand` of those frequencies.
+  std::vector<std::vector<double>> spectrogram;
 };
 
 /// `planes` holds the blocks one after another, with a column for I and one for Q.

@@ -54,6 +54,7 @@ void TrajectoryErrors::add(const Epoch& epoch, const TruePoint& truth, Vertical 
       velocity_mps.norm();
 
   last_s = seconds_from_ns(epoch.t_ns);
+  last_horizontal_m = values[kHorizontal];
   if (count() == 0) first_s = last_s;
   for (size_t i = 0; i < kQuantityCount; ++i) {
     if (!std::isfinite(values[i])) continue;

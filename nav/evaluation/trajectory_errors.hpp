@@ -77,6 +77,7 @@ struct TrajectoryErrors {
   std::vector<Error> of;  // by Quantity
   double first_s = 0;
   double last_s = 0;
+  double last_horizontal_m = 0;
 };
 
 }  // namespace navforge::evaluation

@@ -77,6 +77,11 @@ def integrity_fault(folder: Path, _: str) -> None:
     assert 2 * error_3d(folder / "fault", "fixes.csv")["rms"] < error_3d(folder / "fault", "gps.csv")["rms"]
 
 
+def requirements(folder: Path, _: str) -> None:
+    (outage,) = report(folder / "tunnel")["estimates"]["fixes.csv"]["outages"]
+    assert outage["event"] == "tunnel" and math.isclose(outage["from_s"], 35, abs_tol=0.5)
+
+
 def sweep(folder: Path, _: str) -> None:
     table = rows(folder / "grades/table.csv")
     assert [run["status"] for run in table] == ["ok"] * 6
@@ -107,6 +112,7 @@ PROMISES: dict[str, Callable[[Path, str], None]] = {
     "spoofing": spoofing,
     "jammer-and-array": jammer_and_array,
     "integrity-fault": integrity_fault,
+    "requirements": requirements,
     "sweep": sweep,
     "map-and-drive": map_and_drive,
     "ros-nodes": ros_nodes,

@@ -103,6 +103,8 @@ int dispatch(int argc, char** argv) {
       ->callback(print_gpus);
   try {
     app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& ended) {
+    return ended.get_exit_code();
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   }

@@ -35,8 +35,10 @@ void make_report(const ReportArguments& arguments) {
     take("--geoid-separation", arguments.geoid_separations_m, result.geoid_separation_m);
     options.results.push_back(std::move(result));
   }
-  const std::string summary = report::write_report(options);
-  if (!arguments.quiet) fmt::print(stderr, "{}", summary);
+  constexpr int kRequirementsUnmet = 3;
+  const auto [summary, unmet] = report::write_report(options);
+  fmt::print(stderr, "{}{}", arguments.quiet ? "" : summary, unmet);
+  if (!unmet.empty()) throw CLI::RuntimeError(kRequirementsUnmet);
 }
 
 }  // namespace
@@ -49,9 +51,11 @@ void add_report_command(CLI::App& app) {
   add_value(command, "-o,--output", options.output_folder, "DIR", "The folder to write (default: RUN_DIR)");
   add_value(command, "--from", options.from_s, "SECONDS", "Score only from this time on");
   add_value(command, "--to", options.to_s, "SECONDS", "Score only before this time");
-  add_value(command, "--receiver-antenna", options.receiver_antenna, "NAME",
-            "The antenna of fixes.csv (default: the first channel's, or that of the channel that the file's "
-            "folder is named after)");
+  add_value(
+      command, "--receiver-antenna", options.receiver_antenna, "NAME",
+      "The antenna of fixes.csv and of --observations (default: the one that the receiver listened to)");
+  add_value(command, "--observations", options.observations, "FILE",
+            "A receiver's RINEX 3 or 4 observations, to score against satellites.csv; may be repeated");
   command.add_flag("--force", options.force, "Replace an earlier report");
   command.add_flag("-q,--quiet", arguments.quiet, "Print no summary; warnings and errors still show");
 

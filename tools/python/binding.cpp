@@ -178,8 +178,9 @@ void add_values(nb::module_& module) {
       .def(nb::init<std::filesystem::path, std::string, std::string, double, std::optional<double>, bool>(),
            nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   nb::class_<ScoreOptions>(module, "ScoreOptions")
-      .def(nb::init<std::vector<ResultFile>, std::string, std::optional<double>, std::optional<double>>(),
-           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+      .def(nb::init<std::vector<ResultFile>, std::string, std::optional<double>, std::optional<double>,
+                    std::vector<std::filesystem::path>>(),
+           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg());
   nb::class_<Reception>(module, "Reception")
       .def_ro("acquisitions", &Reception::acquisitions)
       .def_ro("fixes", &Reception::fixes);

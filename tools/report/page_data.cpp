@@ -42,13 +42,35 @@ Json packed(const Line& line) {
 
 Json packed(const Envelope& envelope) { return packed(envelope.line()); }
 
+// The share of the fixes, in percent, against the error that they do not exceed.
+Json distribution(const evaluation::Statistics& error) {
+  std::vector<Point> points;
+  for (int percent = 1; percent <= 100 && error.count() > 0; ++percent)
+    points.push_back({error.percentile(percent), static_cast<double>(percent)});
+  return packed(Line{points});
+}
+
 Json estimate_data(const score::ScoredEstimate& estimate) {
-  Json data = {{"name", estimate.name},
-               {"warnings", estimate.warnings.texts},
-               {"path", packed(estimate.path)},
-               {"horizontal", packed(estimate.errors.of[evaluation::kHorizontal].trace)}};
+  Json data = {
+      {"name", estimate.name},
+      {"warnings", estimate.warnings.texts},
+      {"path", packed(estimate.path)},
+      {"horizontal", packed(estimate.errors.of[evaluation::kHorizontal].trace)},
+      {"horizontal_distribution", distribution(estimate.errors.of[evaluation::kHorizontal].statistics)},
+      {"vertical_distribution", distribution(estimate.errors.of[evaluation::kUp].statistics)}};
   for (const auto& error : std::span(estimate.errors.of).first(evaluation::kAxisCount))
     data["axes"].push_back({{"error", packed(error.trace)}, {"bound", packed(error.bound)}});
+  return data;
+}
+
+Json observations_data(const score::ScoredObservations& scored) {
+  Json data = {{"name", scored.name}};
+  for (const auto& [signal, errors] : scored.signals) {
+    Line cn0_dbhz;
+    for (const auto& [true_dbhz, measured_dbhz] : errors.cn0_by_truth_dbhz)
+      cn0_dbhz.push_back({{static_cast<double>(true_dbhz), measured_dbhz.mean()}});
+    data["signals"][signal] = {{"code", packed(errors.code_trace_m)}, {"cn0", packed(cn0_dbhz)}};
+  }
   return data;
 }
 
@@ -103,6 +125,31 @@ Json sky_data(const score::Sky& sky) {
   return data;
 }
 
+// A row of letters for each block, from "a" at `low_db` to "z" at `high_db`.
+Json spectrogram_data(const std::vector<std::vector<double>>& spectrogram) {
+  constexpr double kLeastRangeDb = 12;  // so that noise alone looks even
+  std::vector<double> all_db;
+  for (const std::vector<double>& bands : spectrogram) {
+    for (const double density : bands) {
+      if (density > 0) all_db.push_back(10 * std::log10(density));
+    }
+  }
+  if (all_db.empty()) return nullptr;
+  std::ranges::sort(all_db);
+  const double low_db = all_db[all_db.size() / 20];
+  const double high_db = std::max(all_db.back(), low_db + kLeastRangeDb);
+  Json data = {{"low_db", low_db}, {"high_db", high_db}};
+  for (const std::vector<double>& bands : spectrogram) {
+    std::string row;
+    for (const double density : bands) {
+      const double share = std::clamp((10 * std::log10(density) - low_db) / (high_db - low_db), 0.0, 1.0);
+      row += static_cast<char>('a' + std::lround(share * ('z' - 'a')));
+    }
+    data["rows"].push_back(row);
+  }
+  return data;
+}
+
 Json channel_data(const sim::Channel& channel, const score::SurveyedChannel& surveyed) {
   const evaluation::SampleSurvey& survey = surveyed.survey;
   const auto mhz_and_db = [&](const std::vector<double>& density) {
@@ -122,6 +169,7 @@ Json channel_data(const sim::Channel& channel, const score::SurveyedChannel& sur
                {"sample_rate_hz", channel.sample_rate_hz},
                {"lo_hz", channel.lo_hz},
                {"warnings", surveyed.warnings.texts},
+               {"spectrogram", spectrogram_data(survey.spectrogram)},
                {"mean", mhz_and_db(survey.density)},
                {"highest", mhz_and_db(survey.highest_density)}};
   for (const gnss::Signal* signal : channel.signals) data["signals"].push_back(signal->name);
@@ -165,22 +213,30 @@ std::vector<std::string_view> sensor_keys(const score::Run& run) {
   return keys;
 }
 
-// Null unless the run has that sensor. Its columns are drawn as they are.
+// Each column that the file has, drawn as it is.
+Json column_traces(const score::Run& run, const std::string& file, const std::vector<std::string>& names) {
+  score::CsvStream csv(run.folder / file);
+  std::vector<Envelope> traces(names.size(), Envelope(run.from_s, run.to_s));
+  std::vector<std::optional<size_t>> columns(names.size());
+  std::ranges::transform(names, columns.begin(), [&](const std::string& name) { return csv.find(name); });
+  while (csv.next_row()) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (const std::optional<size_t> column = columns[i])
+        traces[i].add(csv.t_s(), csv.number_if_any(*column));
+    }
+  }
+  Json data;
+  for (size_t i = 0; i < names.size(); ++i) data[names[i]] = packed(traces[i]);
+  return data;
+}
+
+// Null unless the run has that sensor.
 Json column_data(const score::Run& run, std::string_view sensor, const std::string& file,
                  const std::vector<std::string>& names) {
   if (std::ranges::count(sensor_keys(run), sensor) == 0) return nullptr;
   score::Warnings warnings;
-  std::vector<Envelope> traces(names.size(), Envelope(run.from_s, run.to_s));
-  if (run.expect(file, warnings)) {
-    score::CsvStream csv(run.folder / file);
-    std::vector<size_t> columns(names.size());
-    std::ranges::transform(names, columns.begin(), [&](const std::string& name) { return csv.column(name); });
-    while (csv.next_row()) {
-      for (size_t i = 0; i < names.size(); ++i) traces[i].add(csv.t_s(), csv.number_if_any(columns[i]));
-    }
-  }
-  Json data = {{"warnings", warnings.texts}};
-  for (size_t i = 0; i < names.size(); ++i) data[names[i]] = packed(traces[i]);
+  Json data = run.expect(file, warnings) ? column_traces(run, file, names) : Json();
+  data["warnings"] = warnings.texts;
   return data;
 }
 
@@ -198,13 +254,19 @@ Json page_data(const score::Run& run, const score::Assessment& assessment) {
                {"most_blocks", evaluation::SampleSurvey::kMostBlocks},
                {"block_samples", evaluation::SampleSurvey::kBlockSamples}};
   data["track"] = {{"path", packed(track.path)},
+                   {"buildings", packed(building_outlines(run, track.path.line()))},
                    {"speed", packed(track.speed_mps)},
                    {"heading", packed(track.heading_deg)},
                    {"height", packed(track.height_m)}};
   if (assessment.drive) data["drive"] = drive_data(run, *assessment.drive);
-  for (const char* key : {"estimates", "channels", "imus"}) data[key] = Json::array();
-  for (const score::ScoredEstimate& estimate : assessment.estimates)
-    data["estimates"].push_back(estimate_data(estimate));
+  for (const char* key : {"estimates", "observations", "channels", "imus"}) data[key] = Json::array();
+  for (const score::ScoredObservations& scored : assessment.observations)
+    data["observations"].push_back(observations_data(scored));
+  for (const score::ScoredEstimate& estimate : assessment.estimates) {
+    Json& entry = data["estimates"].emplace_back(estimate_data(estimate));
+    if (!estimate.is_result && estimate.name.ends_with("fixes.csv"))
+      entry["geometry"] = column_traces(run, estimate.name, {"satellites", "hdop", "vdop"});
+  }
   for (size_t i = 0; i < assessment.channels.size(); ++i)
     data["channels"].push_back(channel_data(run.config.channels[i], assessment.channels[i]));
   for (size_t i = 0; i < assessment.imus.size(); ++i)

@@ -27,9 +27,40 @@ std::string estimate_line(const score::ScoredEstimate& estimate) {
   const bool spatial = estimate.errors.of[evaluation::kPosition].statistics.count() > 0;
   const evaluation::Statistics& error =
       estimate.errors.of[spatial ? evaluation::kPosition : evaluation::kHorizontal].statistics;
-  return fmt::format("{}: {} epochs, {} error {} m RMS, {} m at 95%\n", estimate.name,
+  const evaluation::Availability& availability = estimate.availability;
+  // Rounded down, so that 100% means all.
+  const std::string gaps =
+      availability.share == 1
+          ? ""
+          : fmt::format("  first fix after {} s, {} outage(s), available {:.1f}% of the time\n",
+                        figure_text(estimate.first_fix_s), availability.outage_count,
+                        std::floor(1000 * availability.share + 1e-9) / 10);
+  return fmt::format("{}: {} epochs, {} error {} m RMS, {} m at 95%\n{}", estimate.name,
                      estimate.errors.count(), spatial ? "3D" : "horizontal", figure_text(error.rms()),
-                     figure_text(error.percentile(95)));
+                     figure_text(error.percentile(95)), gaps);
+}
+
+std::string observation_lines(const score::ScoredObservations& scored) {
+  std::string lines;
+  for (const auto& [signal, errors] : scored.signals) {
+    if (errors.code_m.count() == 0) continue;
+    lines += fmt::format("{}, {}: code error {} m RMS, {} slip(s), of which {} unflagged\n", scored.name,
+                         signal, figure_text(errors.code_m.rms()), errors.slips, errors.unflagged_slips);
+  }
+  return lines;
+}
+
+std::string unmet_lines(const Json& checks) {
+  std::string lines;
+  for (const Json& check : checks) {
+    if (check["passed"].get<bool>()) continue;
+    const bool is_least = check.contains("at_least");
+    lines += fmt::format("Failed: {}: {} {}, and must be at {} {}\n", check["estimate"].get<std::string>(),
+                         check["requirement"].get<std::string>(),
+                         check["value"].is_null() ? "has no value" : "is " + figure_text(check["value"]),
+                         is_least ? "least" : "most", check[is_least ? "at_least" : "at_most"].get<double>());
+  }
+  return lines;
 }
 
 // Labels and values, for both the terminal and the page.
@@ -71,13 +102,14 @@ std::string page_html(const Json& data) {
 
 }  // namespace
 
-std::string write_report(const Options& options) {
+Outcome write_report(const Options& options) {
   const score::Run run(options.folder);
   runtime::OutputFolder::Claim claim = {
       .folder = options.output_folder.empty() ? options.folder : options.output_folder,
       .names = {"report.html", "report.json"},
       .force = options.force};
   for (const score::ResultFile& result : options.results) claim.inputs.push_back(result.path);
+  std::ranges::copy(options.observations, std::back_inserter(claim.inputs));
   runtime::OutputFolder output(std::move(claim));
 
   const score::Assessment assessment = score::assess(run, options);
@@ -91,8 +123,14 @@ std::string write_report(const Options& options) {
 
   std::string summary;
   for (const score::ScoredEstimate& estimate : assessment.estimates) summary += estimate_line(estimate);
+  for (const score::ScoredObservations& scored : assessment.observations)
+    summary += observation_lines(scored);
   for (const auto& [label, value] : facts) summary += fmt::format("{}: {}\n", label, value);
-  return summary + fmt::format("Wrote {} and report.json\n", (output.folder() / "report.html").string());
+  const Json checks = data["figures"].value(Json::json_pointer("/requirements/checks"), Json::array());
+  const std::string unmet = unmet_lines(checks);
+  if (!checks.empty() && unmet.empty()) summary += "Passed: every requirement is met\n";
+  summary += fmt::format("Wrote {} and report.json\n", (output.folder() / "report.html").string());
+  return {summary, unmet};
 }
 
 }  // namespace navforge::report

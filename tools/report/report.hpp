@@ -9,7 +9,12 @@ struct Options : score::Options {
   bool force = false;
 };
 
-/// Writes report.html and report.json, and returns a few lines of summary. Bad input changes neither file.
-std::string write_report(const Options& options);
+struct Outcome {
+  std::string summary;  // a few lines
+  std::string unmet;    // a line for each requirement that fails
+};
+
+/// Writes report.html and report.json. Bad input changes neither file.
+Outcome write_report(const Options& options);
 
 }  // namespace navforge::report

@@ -28,7 +28,7 @@ double Episode::strength_at(GpsTime time) const {
 // A straight ramp, whose two corners are parabolas.
 double IonosphereFront::vertical_m(GpsTime time, const Eigen::Vector3d& up) const {
   const double along_m =
-      Shell().base_radius_m * rise_ecef.dot(up) + speed_mps * seconds_from_ns(time - passing);
+      IonosphereShell().base_radius_m * rise_ecef.dot(up) + speed_mps * seconds_from_ns(time - passing);
   const double corner_m = width_m / 20;
   const auto beyond_m = [&](double x_m) {
     return x_m >= corner_m ? x_m : std::pow(std::max(x_m + corner_m, 0.0), 2) / (4 * corner_m);
@@ -103,7 +103,7 @@ double TrueAtmosphere::vertical_ionosphere_m(const Klobuchar& model, GpsTime tim
 }
 
 double TrueAtmosphere::ionosphere_m(const Klobuchar& model, GpsTime time, const LineOfSight& line) const {
-  const Shell shell = maps.empty() ? Shell() : maps.front().value.shell;
+  const IonosphereShell shell = maps.empty() ? IonosphereShell() : maps.front().value.shell;
   const double ratio = shell.base_radius_m / (shell.base_radius_m + shell.height_m);
   const Eigen::Vector3d& sight = line.direction_enu;
   const double cos_zenith = std::sqrt(1 - ratio * ratio * sight.head<2>().squaredNorm());  // at the shell

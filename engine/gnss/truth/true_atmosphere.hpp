@@ -7,14 +7,14 @@
 namespace navforge::gnss {
 
 /// The ionosphere as a thin shell round a spherical Earth. The default is that of SBAS.
-struct Shell {
+struct IonosphereShell {
   double base_radius_m = 6'378'136.3;
   double height_m = 350e3;
 };
 
 /// One map of an IONEX file.
 struct TecMap {
-  Shell shell;
+  IonosphereShell shell;
   double first_lat_deg = 0;
   double lat_step_deg = 0;
   double first_lon_deg = 0;

@@ -12,7 +12,7 @@ fusion::Config fusion_config(const sim::Scenario& scenario, const SensorSuite& s
   fuse::Settings settings;
   settings.imu = suite.imu.value_or(settings.imu);
   fuse::adopt_vehicle(scenario.config, settings);
-  fuse::adopt_fixes(*scenario.config.sensor<sim::GpsConfig>(), settings);
+  fuse::adopt_fixes(*scenario.config.sensor<sim::GpsConfig>(), scenario.config.sky.truth, settings);
   settings.filter.gnss.antenna_body_m = suite.gps_antenna_body_m;
   settings.filter.vehicle.side_slip_rad_per_g = 1 / scenario.stage.vehicle.rear_cornering_per_rad;
   return settings.config();

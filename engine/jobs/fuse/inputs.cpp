@@ -27,14 +27,11 @@ const Named& named(const std::vector<Named>& all, const std::string& name, std::
 /// Where the GNSS of a run or a scenario comes from.
 enum class Gnss { kFixes, kObservables, kReceiver };
 
-// As in the report, a folder of the run that is named after a channel holds that channel's results.
 std::string antenna_of_receiver(const sim::ScenarioConfig& scenario, const Options& options) {
-  std::error_code missing;
-  const fs::path folder = fs::absolute(options.fixes + options.obs, missing).parent_path();
-  for (const sim::Channel& channel : scenario.channels) {
-    if (equivalent(folder, fs::path(options.input) / channel.name, missing)) return channel.antenna.name;
-  }
-  return scenario.channels.empty() ? scenario.antennas[0].name : scenario.channels[0].antenna.name;
+  const std::string file = options.fixes + options.obs;
+  const sim::Antenna& antenna = runtime::antenna_of_result(scenario, options.input, file);
+  if (antenna.is_base) throw InputError("{} is of the base, and fusion needs the vehicle's", file);
+  return antenna.name;
 }
 
 // What the scenario's keys say of the chosen sensors. Returns the antenna's name.
@@ -54,7 +51,7 @@ std::string adopt_scenario(const sim::ScenarioConfig& scenario, Gnss gnss, const
     adopt_receiver_fixes(settings);
   } else if (gnss == Gnss::kFixes && gps != nullptr) {
     antenna = scenario.antennas[gps->antenna].name;
-    adopt_fixes(*gps, settings);
+    adopt_fixes(*gps, scenario.sky.truth, settings);
   } else if (gnss == Gnss::kObservables && observables != nullptr) {
     antenna = scenario.antennas[observables->antennas[0]].name;
     adopt_observables(scenario, settings);
@@ -123,7 +120,7 @@ void open_run(const Options& options, Inputs& inputs) {
     gnss = !loose ? Gnss::kObservables : has_gps ? Gnss::kFixes : Gnss::kReceiver;
     if (loose) logs.fixes = folder / (has_gps ? "gps.csv" : "fixes.csv");
   }
-  const std::string antenna = adopt_scenario(scenario, gnss, options, inputs);
+  const std::string antenna = adopt_scenario(scenario, gnss, logs, inputs);
 
   if (gnss == Gnss::kObservables) logs.obs = folder / (antenna + ".obs");
   if (!logs.obs.empty() && logs.nav.empty()) {

@@ -101,10 +101,11 @@ void adopt_vehicle(const sim::ScenarioConfig& scenario, Settings& settings) {
   vehicle.wheel_slip_per_g = wheels.slip_per_g;
 }
 
-void adopt_fixes(const sim::GpsConfig& gps, Settings& settings) {
+void adopt_fixes(const sim::GpsConfig& gps, const sim::TrueSkyConfig& sky, Settings& settings) {
   fusion::GnssModel& model = settings.filter.gnss;
   const double white_m2 = square(gps.range_noise_m);
-  model.fix_white_share = std::max(white_m2 / (white_m2 + square(gps.range_bias_m) + 1e-12), 0.01);
+  const double sky_m2 = sky.differs_from_broadcast() ? square(sim::GpsConfig::kTypicalSkyErrorM) : 0;
+  model.fix_white_share = std::max(white_m2 / (white_m2 + square(gps.range_bias_m) + sky_m2 + 1e-12), 0.01);
   model.correlation_s = gps.range_bias_correlation_s;
   model.fix_delay_sigma_s = 0;
   settings.filter.longest_delay_s += gps.latency_s + gps.latency_jitter_s;
@@ -122,8 +123,9 @@ void adopt_observables(const sim::ScenarioConfig& scenario, Settings& settings) 
   settings.gnss.code_noise_m = noise * observables.code_noise_m;
   settings.gnss.doppler_noise_hz = noise * observables.doppler_noise_hz;
   settings.filter.gnss.elevation_mask_deg = -90;
-  // Ranges follow the broadcast models, but for multipath and the step between two real ephemerides.
-  settings.filter.gnss.range_bias_m = scenario.surroundings ? 2 : !scenario.sky.ephemeris.empty() ? 0.3 : 0;
+  // In an open sky that is as broadcast, the only error is the step between two real ephemerides.
+  if (!scenario.surroundings && !scenario.sky.truth.differs_from_broadcast())
+    settings.filter.gnss.range_bias_m = scenario.sky.ephemeris.empty() ? 0 : 0.3;
 }
 
 }  // namespace navforge::fuse

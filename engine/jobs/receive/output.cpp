@@ -17,7 +17,8 @@ runtime::OutputFolder::Claim claim_of(const Options& options, const Source& sour
                                         .inputs = {options.inputs.begin(), options.inputs.end()},
                                         .force = options.force,
                                         .source_note = runtime::kReceiverNote,
-                                        .source_id = source.truth_id};
+                                        .source_id = source.truth_id,
+                                        .antenna = source.antenna};
   // The run is identified before the ephemerides join the inputs, since they may be another run's.
   if (claim.source_id.empty()) claim.source_id = runtime::source_run_id(claim.inputs);
   for (const std::string& path : options.ephemerides) claim.inputs.emplace_back(path);

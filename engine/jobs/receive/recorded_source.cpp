@@ -21,6 +21,7 @@ struct RecordedInput {
   bool lists_signals = false;
   std::optional<int64_t> end_sample;  // none for a pipe
   std::optional<GpsTime> first_sample_time;
+  std::string antenna;
 };
 
 double checked_rate_hz(double rate_hz) { return checked("the sample rate", rate_hz, 1e6, 5e8); }
@@ -284,6 +285,7 @@ Source recorded_source(const Options& options) {
   for (const io::RecordingFacts& facts : streams) {
     receiver::Input& input = inputs.emplace_back(open_recorded_input(facts, options)).input;
     const auto channel = std::ranges::find(rig.channels, facts.samples.stem().string(), &sim::Channel::name);
+    if (channel != rig.channels.end()) inputs.back().antenna = channel->antenna.name;
     if (!options.antennas_m.empty()) {
       input.antenna_body_m = Eigen::Vector3d(options.antennas_m[inputs.size() - 1].data());
       checked("an antenna's distance", input.antenna_body_m.norm(), 0, 1000);
@@ -295,8 +297,10 @@ Source recorded_source(const Options& options) {
 
   const RecordedInput& first = inputs[0];
   const SampleClock clock(first.input.sample_rate_hz);
-  Source source = {
-      .origin = rig.origin, .from_ns = clock.time_ns(first.input.first_sample), .leaps = rig.leap_table};
+  Source source = {.origin = rig.origin,
+                   .from_ns = clock.time_ns(first.input.first_sample),
+                   .antenna = first.antenna,
+                   .leaps = rig.leap_table};
   if (first.end_sample) source.to_ns = clock.time_ns(*first.end_sample);
   if (first.first_sample_time) source.start = *first.first_sample_time - source.from_ns;
   for (RecordedInput& one : inputs) source.inputs.push_back(std::move(one.input));

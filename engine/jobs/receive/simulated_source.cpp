@@ -50,6 +50,7 @@ Source simulated_source(sim::Scenario scenario, const Options& options, kernels:
                    .origin = stage.origin.place,
                    .to_ns = stage.duration_ns,
                    .truth_id = runtime::truth_id(run->scenario),
+                   .antenna = run->scenario.channels[0].antenna.name,
                    .leaps = stage.sky->leap_table()};
   for (const sim::Channel& channel : run->scenario.channels) {
     source.inputs.push_back({.name = channel.name,

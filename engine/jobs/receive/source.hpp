@@ -21,6 +21,7 @@ struct Source {
   int64_t from_ns = 0;
   std::optional<int64_t> to_ns;  // none for a pipe
   std::string truth_id;          // of a scenario
+  std::string antenna;           // of the first input, where a scenario names it
   LeapTable leaps;
 };
 

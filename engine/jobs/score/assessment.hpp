@@ -3,9 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "navforge/engine/core/time/interval.hpp"
+#include "navforge/engine/jobs/score/events.hpp"
 #include "navforge/engine/jobs/score/run.hpp"
 #include "navforge/engine/jobs/score/score.hpp"
+#include "navforge/nav/evaluation/continuity.hpp"
 #include "navforge/nav/evaluation/drive.hpp"
+#include "navforge/nav/evaluation/observable_errors.hpp"
 #include "navforge/nav/evaluation/samples.hpp"
 #include "navforge/nav/evaluation/trajectory_errors.hpp"
 #include "navforge/nav/evaluation/triad.hpp"
@@ -26,10 +29,32 @@ struct ScoredEstimate {
   std::string why_unscored;  // if no epoch was scored
   int64_t epochs_left_out = 0;
   double truth_miss_m = 0;
+  bool is_result = false;  // the user named it
+  double first_fix_s = 0;  // from the start of what is scored
+  evaluation::Availability availability;
+  double time_to_alert_s = 0;  // the longest row of fixes that misled
   Warnings warnings;
 };
 /// The run's own estimates, and then the user's results.
 std::vector<ScoredEstimate> score_estimates(const Run& run, const Options& options, Interval scored);
+
+struct ScoredObservations {
+  std::string name;
+  std::string antenna;
+  int64_t epochs = 0;
+  int64_t left_out = 0;  // observations for which there is no truth
+  std::map<std::string_view, evaluation::ObservableErrors> signals;
+};
+std::vector<ScoredObservations> score_observations(const Run& run, const Options& options, Interval scored);
+
+/// The name, with a number after it if one of `earlier` has it.
+template <class Named>
+std::string unused_name(const std::string& name, const std::vector<Named>& earlier) {
+  std::string unused = name;
+  for (int copy = 2; std::ranges::count(earlier, unused, &Named::name) > 0; ++copy)
+    unused = fmt::format("{} ({})", name, copy);
+  return unused;
+}
 
 struct TrueTrack {
   Envelope path;
@@ -103,6 +128,8 @@ ImuHistory read_imu(const Run& run, const sim::ImuConfig& imu);
 
 struct Assessment {
   std::vector<ScoredEstimate> estimates;
+  std::vector<ScoredObservations> observations;
+  std::vector<Event> events;
   std::optional<Drive> drive;
   TrueTrack track;
   Sky sky;
@@ -113,6 +140,9 @@ struct Assessment {
 /// `run` stands for `options.folder`.
 Assessment assess(const Run& run, const Options& options);
 
+/// The key "requirements" of report.json, from its key "estimates".
+Json verdict_of(const sim::Requirements& requirements, std::span<const ScoredEstimate> estimates,
+                const Json& figures);
 /// The content of report.json.
 Json figures_of(const Run& run, const Assessment& assessment);
 

@@ -84,13 +84,11 @@ void find_estimates(const Run& run, const std::string& receiver_antenna,
   };
   if (run.gps_antenna() && run.holds("gps.csv")) offer("gps.csv", *run.gps_antenna());
   for (const std::string& name : receiver_files(run)) {
-    // A folder named after a channel holds that channel's fixes.
-    const auto named =
-        std::ranges::find(run.config.channels, name.substr(0, name.find('/')), &sim::Channel::name);
-    const sim::Antenna& usual = named != run.config.channels.end() ? named->antenna
-                                : run.config.channels.empty()      ? run.config.antennas[0]
-                                                                   : run.config.channels[0].antenna;
-    if (usual.is_base) continue;  // the truth is the vehicle's
+    const sim::Antenna& usual = runtime::antenna_of_result(run.config, run.folder, run.folder / name);
+    if (usual.is_base) {
+      warn(name + " is skipped, as it is of the base and the truth is the vehicle's");
+      continue;
+    }
     offer(name, receiver_antenna.empty() ? usual.name : receiver_antenna);
   }
   if (run.has_result("fused.csv")) offer("fused.csv", "body");

@@ -14,7 +14,31 @@ void add_statistics(Json& figures, const char* key, const evaluation::Statistics
                   {"max", error.max()}};
 }
 
-Json estimate_figures(const ScoredEstimate& estimate) {
+// An outage that outlasts its cause and the run has no recovery time, and then there is no longest one
+// either.
+void add_outages(Json& figures, const evaluation::Availability& availability, std::span<const Event> events) {
+  double longest_s = 0;
+  double longest_recovery_s = 0;
+  bool always_recovered = true;
+  Json outages = Json::array();
+  for (const auto& [from_s, to_s, recovered] : availability.outages) {
+    Json& outage = outages.emplace_back(Json{{"from_s", from_s}, {"to_s", to_s}, {"recovered", recovered}});
+    longest_s = std::max(longest_s, to_s - from_s);
+    const Event* cause = cause_of_outage(events, from_s, to_s);
+    if (cause == nullptr) continue;
+    const double recovery_s = std::max(0.0, to_s - cause->to_s);
+    outage["event"] = cause->name;
+    if (recovered) outage["recovery_s"] = recovery_s;
+    always_recovered = always_recovered && (recovered || recovery_s == 0);
+    longest_recovery_s = std::max(longest_recovery_s, recovery_s);
+  }
+  figures["outage_count"] = availability.outage_count;
+  figures["longest_outage_s"] = longest_s;
+  figures["longest_recovery_s"] = always_recovered ? Json(longest_recovery_s) : Json();
+  figures["outages"] = std::move(outages);
+}
+
+Json estimate_figures(const ScoredEstimate& estimate, std::span<const Event> events) {
   using enum evaluation::Quantity;
   constexpr std::pair<evaluation::Quantity, const char*> kKeys[] = {{kEast, "east_m"},
                                                                     {kNorth, "north_m"},
@@ -31,15 +55,36 @@ Json estimate_figures(const ScoredEstimate& estimate) {
   const evaluation::TrajectoryErrors& errors = estimate.errors;
   Json figures = {
       {"frame", estimate.frame}, {"epochs", errors.count()}, {"epochs_left_out", estimate.epochs_left_out}};
+  figures["availability_percent"] = 100 * estimate.availability.share;
   if (errors.count() == 0) return figures;
+  figures["availability_after_first_fix_percent"] = 100 * estimate.availability.share_after_first_fix;
+  figures["interval_s"] = estimate.availability.interval_s;
+  figures["first_fix_s"] = estimate.first_fix_s;
+  figures["time_to_alert_s"] = estimate.time_to_alert_s;
+  add_outages(figures, estimate.availability, events);
   figures["first_s"] = errors.first_s;
   figures["last_s"] = errors.last_s;
   figures["truth_interpolation_m"] = estimate.truth_miss_m;
   for (const auto& [quantity, key] : kKeys) {
     const evaluation::TrajectoryErrors::Error& error = errors.of[quantity];
     add_statistics(figures, key, error.statistics);
-    if (error.bounded > 0)
-      figures[key]["within_3_sigma"] = static_cast<double>(error.inside) / static_cast<double>(error.bounded);
+    if (error.bounded == 0) continue;
+    const double inside = static_cast<double>(error.inside) / static_cast<double>(error.bounded);
+    figures[key]["within_3_sigma"] = inside;
+    if (quantity <= kUp) figures["within_3_sigma"] = std::min(inside, figures.value("within_3_sigma", 1.0));
+  }
+  return figures;
+}
+
+Json observation_figures(const ScoredObservations& scored) {
+  Json figures = {{"antenna", scored.antenna}, {"epochs", scored.epochs}, {"left_out", scored.left_out}};
+  for (const auto& [name, errors] : scored.signals) {
+    Json& signal =
+        figures["signals"][name] = {{"slips", errors.slips}, {"unflagged_slips", errors.unflagged_slips}};
+    add_statistics(signal, "code_m", errors.code_m);
+    add_statistics(signal, "carrier_step_m", errors.carrier_step_m);
+    add_statistics(signal, "doppler_hz", errors.doppler_hz);
+    add_statistics(signal, "cn0_db", errors.cn0_db);
   }
   return figures;
 }
@@ -101,11 +146,21 @@ Json figures_of(const Run& run, const Assessment& assessment) {
                     {"from_s", run.from_s},
                     {"to_s", run.to_s},
                     {"seed", run.config.seed},
+                    {"alert_limit_m", run.config.requirements.alert_limit_m},
                     {"distance_m", assessment.track.distance_m}};
   if (assessment.drive) figures["drive"] = drive_figures(*assessment.drive);
   figures["estimates"] = Json::object();
   for (const ScoredEstimate& estimate : assessment.estimates)
-    figures["estimates"][estimate.name] = estimate_figures(estimate);
+    figures["estimates"][estimate.name] = estimate_figures(estimate, assessment.events);
+  if (const sim::Requirements& requirements = run.config.requirements; !requirements.limits.empty()) {
+    Json verdict = verdict_of(requirements, assessment.estimates, figures["estimates"]);
+    figures["requirements"] = std::move(verdict);
+  }
+  for (const ScoredObservations& scored : assessment.observations)
+    figures["observations"][scored.name] = observation_figures(scored);
+  figures["events"] = Json::array();
+  for (const Event& event : assessment.events)
+    figures["events"].push_back({{"name", event.name}, {"from_s", event.from_s}, {"to_s", event.to_s}});
   if (assessment.sky.read) figures["mean_cn0_dbhz"] = Json::object();
   for (const auto& [signal, receptions] : assessment.sky.receptions) {
     for (const auto& [satellite, reception] : receptions)

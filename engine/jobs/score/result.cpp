@@ -35,6 +35,8 @@ std::string frame_of(const Run& run, const ResultFile& result, io::PoseFormat fo
   if (format != kNmea && format != kPos && format != kGpx && format != kKml &&
       result.path.filename() != "fixes.csv")
     return "body";
+  if (const auto source = runtime::provenance_of(result.path); source && !source->antenna.empty())
+    return source->antenna;
   const auto named = std::ranges::find(run.config.antennas, result.path.stem().string(), &sim::Antenna::name);
   if (named != run.config.antennas.end()) return named->name;
   const auto* observables = run.config.sensor<sim::ObservablesConfig>();

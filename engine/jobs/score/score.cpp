@@ -48,6 +48,8 @@ Assessment assess(const Run& run, const Options& options) {
   const Interval scored = {options.from_s ? ns_from_seconds(*options.from_s) : INT64_MIN,
                            options.to_s ? ns_from_seconds(*options.to_s) : INT64_MAX};
   Assessment assessment = {.estimates = score_estimates(run, options, scored),
+                           .observations = score_observations(run, options, scored),
+                           .events = events_of(run),
                            .drive = run.is_drive() ? std::optional(read_drive(run, scored)) : std::nullopt,
                            .track = read_true_track(run),
                            .sky = read_sky(run)};

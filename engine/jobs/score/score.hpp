@@ -21,9 +21,10 @@ struct ResultFile {
 struct Options {
   std::filesystem::path folder;  // of a finished run
   std::vector<ResultFile> results;
-  std::string receiver_antenna;  // empty: the first channel's
+  std::string receiver_antenna;  // empty: the one that the receiver listened to
   std::optional<double> from_s;  // the part that is scored
   std::optional<double> to_s;
+  std::vector<std::filesystem::path> observations;  // RINEX files
 };
 
 /// Scores the estimates in a run's folder, and the user's results, against the run's truth. Returns the

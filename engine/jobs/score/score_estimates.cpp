@@ -29,6 +29,12 @@ std::string why_unscored(const Run& run, const std::optional<Interval>& span, In
                      span_text(run, {ns_from_seconds(run.from_s), ns_from_seconds(run.to_s)}));
 }
 
+// A fix that states a wide sigma has warned its user. One that states none has not.
+bool misleads(const evaluation::Epoch& epoch, double horizontal_m, double alert_limit_m) {
+  const bool warns = 3 * epoch.sigma.head<2>().norm() > alert_limit_m;
+  return horizontal_m > alert_limit_m && !warns;
+}
+
 // Scores the epochs that are within both the truth's rows and `scored`.
 ScoredEstimate score_estimate(const Run& run, const Estimate& estimate, Interval scored) {
   ScoredEstimate result = {estimate.name,
@@ -41,6 +47,10 @@ ScoredEstimate score_estimate(const Run& run, const Estimate& estimate, Interval
   std::optional<evaluation::Alignment> alignment;
   std::optional<Interval> span;
   int64_t unplaced = 0;
+  const sim::Requirements& requirements = run.config.requirements;
+  evaluation::Continuity continuity;
+  int64_t misleading = 0;  // fixes in a row
+  int64_t most_misleading = 0;
   while (std::optional<evaluation::Epoch> epoch = estimate.next()) {
     if (!is_fix(run, epoch->position_ecef_m)) {
       ++unplaced;
@@ -48,6 +58,9 @@ ScoredEstimate score_estimate(const Run& run, const Estimate& estimate, Interval
     }
     span = {span ? span->from_ns : epoch->t_ns, epoch->t_ns};
     const bool wanted = epoch->t_ns >= scored.from_ns && epoch->t_ns < scored.to_ns;
+    // A fix after the truth's last row cannot be scored, but it was there.
+    const double t_s = seconds_from_ns(epoch->t_ns);
+    if (wanted && t_s >= run.from_s && t_s <= run.to_s) continuity.add(t_s);
     const std::optional<sim::BodyState> body = wanted ? truth.state_at(epoch->t_ns) : std::nullopt;
     if (!body) {
       ++result.epochs_left_out;
@@ -58,6 +71,9 @@ ScoredEstimate score_estimate(const Run& run, const Estimate& estimate, Interval
     if (estimate.align && !alignment) alignment.emplace(*epoch, point);
     if (alignment) alignment->apply(*epoch);
     result.errors.add(*epoch, point, estimate.vertical, run.map.ecef_R_map());
+    misleading =
+        misleads(*epoch, result.errors.last_horizontal_m, requirements.alert_limit_m) ? misleading + 1 : 0;
+    most_misleading = std::max(most_misleading, misleading);
     const Eigen::Vector3d map_m = run.map.position_m(epoch->position_ecef_m);
     result.path.add(result.errors.last_s, {map_m.x(), map_m.y()});
   }
@@ -66,8 +82,16 @@ ScoredEstimate score_estimate(const Run& run, const Estimate& estimate, Interval
   if (unplaced > 0) result.notes.push_back(fmt::format("{} row(s) have no position", unplaced));
   if (result.errors.count() == 0) {
     result.why_unscored = why_unscored(run, span, scored);
-  } else if (result.truth_miss_m >
-             std::max(1e-3, result.errors.of[evaluation::kHorizontal].statistics.rms() / 100)) {
+    return result;
+  }
+  const double from_s = std::max(run.from_s, seconds_from_ns(scored.from_ns));
+  const auto due_s = requirements.rate_hz ? std::optional(1 / *requirements.rate_hz) : std::nullopt;
+  result.first_fix_s = std::max(0.0, result.errors.first_s - from_s);
+  result.availability =
+      continuity.availability(from_s, std::min(run.to_s, seconds_from_ns(scored.to_ns)), due_s);
+  result.time_to_alert_s = static_cast<double>(most_misleading) * continuity.usual_interval_s();
+  if (result.truth_miss_m >
+      std::max(1e-3, result.errors.of[evaluation::kHorizontal].statistics.rms() / 100)) {
     result.notes.push_back(fmt::format(
         "the truth between its rows may be {:.2g} m off; raise the truth's rate_hz", result.truth_miss_m));
   }
@@ -90,9 +114,8 @@ std::vector<ScoredEstimate> score_estimates(const Run& run, const Options& optio
   find_estimates(run, options.receiver_antenna,
                  [&](const Estimate& estimate) { all.push_back(score_estimate(run, estimate, scored)); });
   for (ScoredEstimate& result : results) {
-    const std::string name = result.name;
-    for (int copy = 2; std::ranges::count(all, result.name, &ScoredEstimate::name) > 0; ++copy)
-      result.name = fmt::format("{} ({})", name, copy);
+    result.name = unused_name(result.name, all);
+    result.is_result = true;
     all.push_back(std::move(result));
   }
   for (ScoredEstimate& one : all) {

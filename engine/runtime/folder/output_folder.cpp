@@ -168,7 +168,7 @@ void OutputFolder::write(const std::string& name, std::string_view bytes) const 
 
 void OutputFolder::write_note() const {
   if (!claim_.source_note.empty())
-    write(claim_.source_note, source_note_text(drafts(), claim_.source_id, claim_.names));
+    write(claim_.source_note, source_note_text(drafts(), claim_.source_id, claim_.antenna, claim_.names));
 }
 
 // A run's manifest goes first and comes last, so that it never describes a mix of two runs.

@@ -27,6 +27,7 @@ class OutputFolder {
     bool force = false;
     std::string source_note;  // if named, the commit writes it
     std::string source_id;    // for that note; by default `source_run_id` of the inputs
+    std::string antenna;      // for that note too
   };
 
   /// Throws InputError, with nothing changed, if the folder has another writer, if a name is an input or

@@ -81,6 +81,7 @@ std::string run_id(const sim::Scenario& scenario) {
     return is_regular_file(path) ? std::to_string(crc32_of_file(path)) : "";
   });
   document.erase("truth");  // how often it is written down changes no sensor
+  document.erase("requirements");
   const nlohmann::json sorted = nlohmann::json::parse(document.dump());
   return truth_id(scenario) + "-" + short_digest(NAVFORGE_VERSION + sorted.dump());
 }

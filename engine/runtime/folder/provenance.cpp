@@ -36,9 +36,11 @@ std::optional<Provenance> provenance_in_note(const std::filesystem::path& note, 
   try {
     config::Document document = {config::parse_object(TextFile(note, 1).text(), note.string())};
     const config::Keys root(document);
+    const auto named = [&](const char* key) {
+      return root.has(key) ? root.name(key, config::kRequired) : "";
+    };
     for (const FileRecord& record : read_file_records(root)) {
-      if (record.name == name)
-        return Provenance{root.has("run_id") ? root.name("run_id", config::kRequired) : "", record};
+      if (record.name == name) return Provenance{named("run_id"), record, false, named("antenna")};
     }
     return std::nullopt;
   } catch (const InputError&) {
@@ -123,7 +125,7 @@ std::string source_run_id(std::span<const std::filesystem::path> inputs) {
 }
 
 std::string source_note_text(const std::filesystem::path& folder, std::string_view source_id,
-                             std::span<const std::string> names) {
+                             std::string_view antenna, std::span<const std::string> names) {
   std::vector<FileRecord> records;
   for (const std::string& name : names) {
     const std::filesystem::path path = folder / name;
@@ -134,6 +136,7 @@ std::string source_note_text(const std::filesystem::path& folder, std::string_vi
                        {"run_id", nullptr},
                        {"files", file_records_json(records)}};
   if (!source_id.empty()) json["run_id"] = source_id;
+  if (!antenna.empty()) json["antenna"] = antenna;
   return json.dump(2) + "\n";
 }
 

@@ -40,6 +40,7 @@ struct Provenance {
   std::string run_id;  // empty if it was made from the user's own logs
   FileRecord record;
   bool is_of_run = false;  // the run itself wrote it
+  std::string antenna;     // that a receiver listened to, if known
 };
 
 /// None for a file that no manifest or source note lists.
@@ -59,6 +60,6 @@ std::string source_run_id(std::span<const std::filesystem::path> inputs);
 
 /// A note that lists those of `names` that are files in `folder`.
 std::string source_note_text(const std::filesystem::path& folder, std::string_view source_id,
-                             std::span<const std::string> names);
+                             std::string_view antenna, std::span<const std::string> names);
 
 }  // namespace navforge::runtime

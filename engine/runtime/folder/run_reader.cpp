@@ -97,4 +97,20 @@ void RunFolder::check_result(const std::filesystem::path& path) const {
   }
 }
 
+const sim::Antenna& antenna_of_result(const sim::ScenarioConfig& scenario,
+                                      const std::filesystem::path& run_folder,
+                                      const std::filesystem::path& result) {
+  const std::string noted = provenance_of(result).value_or(Provenance()).antenna;
+  std::error_code missing;
+  const std::filesystem::path folder = absolute(result, missing).parent_path();
+  for (const sim::Channel& channel : scenario.channels) {
+    if (noted.empty() ? equivalent(folder, run_folder / channel.name, missing)
+                      : noted == channel.antenna.name)
+      return channel.antenna;
+  }
+  const auto named = std::ranges::find(scenario.antennas, noted, &sim::Antenna::name);
+  if (named != scenario.antennas.end()) return *named;
+  return scenario.channels.empty() ? scenario.antennas[0] : scenario.channels[0].antenna;
+}
+
 }  // namespace navforge::runtime

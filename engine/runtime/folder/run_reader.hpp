@@ -45,4 +45,10 @@ class RunFolder {
   bool results_are_noted_ = false;  // in release 0.1.0 they were not
 };
 
+/// The antenna that a receiver's result follows: the one in its source note, or that of the channel that its
+/// folder in the run is named after, or else the first channel's. It may be the base's.
+const sim::Antenna& antenna_of_result(const sim::ScenarioConfig& scenario,
+                                      const std::filesystem::path& run_folder,
+                                      const std::filesystem::path& result);
+
 }  // namespace navforge::runtime

@@ -30,12 +30,14 @@ double centred_lo_hz(const Channel& channel, double middle_hz, double rate_hz) {
   return middle_hz - (channel.format.complex ? 0 : rate_hz / 4);
 }
 
-// The lowest that holds every signal's main lobes, around the oscillator if there is one.
-double default_sample_rate_hz(const Channel& channel, std::optional<double> lo_hz) {
+// The lowest that holds every signal's main lobes, around the oscillator if there is one, or else a player's
+// highest.
+double default_sample_rate_hz(const ChannelConfig& channel, std::optional<double> lo_hz) {
   const Range span = needed_span_hz(channel, room_for_main_lobes_hz);
   const double reach_hz = lo_hz ? std::max(*lo_hz - span.least, span.most - *lo_hz) : 0;
   const double width_hz = lo_hz ? reach_hz * (channel.format.complex ? 2 : 1) : span.most - span.least;
-  return std::clamp(rate_to_hold_hz(channel, width_hz), 4e6, kSampleRateHz.most);
+  return std::clamp(rate_to_hold_hz(channel, width_hz), 4e6,
+                    (channel.player != nullptr ? channel.player->sample_rate_hz : kSampleRateHz).most);
 }
 
 // The first signal's carrier goes in the middle of the band if every main lobe then fits.
@@ -97,7 +99,7 @@ InputError misfit_error(const Keys& keys, const Channel& channel, const gnss::Si
           lo_for(channel.sample_rate_hz < lobes_rate_hz ? least : lobes, channel.sample_rate_hz)));
 }
 
-void read_band(const Keys& keys, Channel& channel) {
+void read_band(const Keys& keys, ChannelConfig& channel) {
   keys.reserve("sample_rate_hz");
   const std::optional<double> lo_hz =
       keys.optional_number("lo_hz", kOscillatorHz,
@@ -107,7 +109,8 @@ void read_band(const Keys& keys, Channel& channel) {
   channel.sample_rate_hz =
       keys.number("sample_rate_hz", default_sample_rate_hz(channel, lo_hz), kSampleRateHz,
                   {"Any rate, to the microhertz.",
-                   "the fewest whole megahertz that hold every signal's main lobes, and at least 4"});
+                   "the fewest whole megahertz that hold every signal's main lobes, at least 4, and no more "
+                   "than a player takes"});
   channel.lo_hz = keys.settle("lo_hz", lo_hz, default_lo_hz(channel), kOscillatorHz);
 
   Range allowed = {0, 0};

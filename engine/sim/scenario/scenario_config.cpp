@@ -52,6 +52,7 @@ ScenarioConfig read_root(const Keys& root) {
   c.surroundings = read_surroundings(root, c.vehicle.wheel_radius_m);
   std::apply([&](auto&... configs) { (read_sensor(root, c, configs), ...); }, c.sensor_configs);
   connect_antennas(root, c.antennas, c.base ? &c.base->antenna : nullptr, c.channels);
+  c.requirements = read_requirements(root);
   return c;
 }
 

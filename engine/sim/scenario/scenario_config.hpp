@@ -1,6 +1,7 @@
 #pragma once
 
 #include "navforge/engine/config/document.hpp"
+#include "navforge/engine/sim/scenario/requirements.hpp"
 #include "navforge/engine/sim/scenario/stage_config.hpp"
 #include "navforge/engine/sim/sensors/sensor_list.hpp"
 
@@ -9,6 +10,7 @@ namespace navforge::sim {
 /// A scenario's keys as a plain value. Of the files that it names, only Kalibr's have been read.
 struct ScenarioConfig : StageConfig {
   SensorConfigs sensor_configs;
+  Requirements requirements;
 
   template <class Config>
   const std::vector<Config>& sensors() const {

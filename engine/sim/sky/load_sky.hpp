@@ -1,5 +1,6 @@
 #pragma once
 
+#include "navforge/engine/core/base/text_file.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
 #include "navforge/engine/sim/scenario/stage_config.hpp"
 
@@ -24,6 +25,20 @@ LoadedSky load_recorded_sky(const SkyConfig& config, const Location& at, gnss::S
 std::shared_ptr<const gnss::TrueSky> load_true_sky(const StageConfig& stage, const Location& root,
                                                    const LoadedSky& loaded, int64_t duration_ns,
                                                    const Geodetic& origin);
+
+/// Files of one kind of product, joined into one table.
+template <class Table>
+Table read_all(std::span<const std::filesystem::path> paths, const LeapTable& leaps, const auto& read) {
+  Table table;
+  for (const std::filesystem::path& path : paths) {
+    TextFile file(path);
+    read(file, leaps, table);
+  }
+  return table;
+}
+
+/// The first time at which orbits, clocks and maps have all begun. None if there are no such files.
+std::optional<GpsTime> start_of_products(const TrueSkyConfig& config, const LeapTable& leaps);
 
 /// Its step for orbits, clocks and the satellites' antennas. `truth` has an entry for each satellite.
 void add_precise_products(const TrueSkyConfig& config, const Location& at, const gnss::Sky& sky,

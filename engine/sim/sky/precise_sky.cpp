@@ -21,12 +21,18 @@ void warn_of_satellites(std::string_view problem, std::span<const gnss::Satellit
 }
 
 template <class Value>
-InputError uncovered_error(const Location& at, std::string_view key,
-                           const gnss::SatelliteTables<Value>& tables, const gnss::TimeSpan& run) {
+gnss::TimeSpan span_of(const gnss::SatelliteTables<Value>& tables) {
   gnss::TimeSpan all = {{INT64_MAX}, {INT64_MIN}};
   for (const auto& [satellite, table] : tables) {
     for (const auto& entry : table) all = {std::min(all.first, entry.time), std::max(all.last, entry.time)};
   }
+  return all;
+}
+
+template <class Value>
+InputError uncovered_error(const Location& at, std::string_view key,
+                           const gnss::SatelliteTables<Value>& tables, const gnss::TimeSpan& run) {
+  const gnss::TimeSpan all = span_of(tables);
   if (all.first > all.last) return at.error(key, "must hold at least one satellite");
   return at.error(
       key, fmt::format(
@@ -37,11 +43,7 @@ InputError uncovered_error(const Location& at, std::string_view key,
 
 void add_orbits(const TrueSkyConfig& config, const Location& at, const gnss::Sky& sky,
                 const gnss::TimeSpan& run, Truths& truths) {
-  io::Sp3Tables tables;
-  for (const std::filesystem::path& path : config.orbits) {
-    TextFile file(path);
-    io::read_sp3(file, sky.leap_table(), tables);
-  }
+  auto tables = read_all<io::Sp3Tables>(config.orbits, sky.leap_table(), io::read_sp3);
   bool any = false;
   for (auto& [satellite, truth] : truths) {
     auto points_m = gnss::unbroken_part(tables.ecef_m[satellite], run, kLongestGapNs);
@@ -55,11 +57,8 @@ void add_orbits(const TrueSkyConfig& config, const Location& at, const gnss::Sky
 
 void add_clocks(const TrueSkyConfig& config, const Location& at, const gnss::Sky& sky,
                 const gnss::TimeSpan& run, Truths& truths) {
-  gnss::SatelliteTables<double> tables_s;
-  for (const std::filesystem::path& path : config.clocks) {
-    TextFile file(path);
-    io::read_rinex_clock(file, sky.leap_table(), tables_s);
-  }
+  auto tables_s =
+      read_all<gnss::SatelliteTables<double>>(config.clocks, sky.leap_table(), io::read_rinex_clock);
   bool any = false;
   for (auto& [satellite, truth] : truths) {
     auto clock_s = gnss::unbroken_part(tables_s[satellite], run, kLongestGapNs);
@@ -143,6 +142,22 @@ void warn_of_missing_products(const TrueSkyConfig& config, const gnss::Sky& sky,
 }
 
 }  // namespace
+
+std::optional<GpsTime> start_of_products(const TrueSkyConfig& config, const LeapTable& leaps) {
+  std::optional<GpsTime> latest;
+  const auto wait_for = [&](const auto& tables) {
+    const gnss::TimeSpan span = span_of(tables);
+    if (span.first <= span.last) latest = std::max(latest.value_or(span.first), span.first);
+  };
+  wait_for(read_all<io::Sp3Tables>(config.orbits, leaps, io::read_sp3).ecef_m);
+  wait_for(read_all<gnss::SatelliteTables<double>>(config.clocks, leaps, io::read_rinex_clock));
+  const auto maps = read_all<std::vector<gnss::Tabulated<gnss::TecMap>>>(config.ionex, leaps, io::read_ionex);
+  if (!maps.empty()) {
+    const GpsTime first = std::ranges::min_element(maps, {}, &gnss::Tabulated<gnss::TecMap>::time)->time;
+    latest = std::max(latest.value_or(first), first);
+  }
+  return latest;
+}
 
 void add_precise_products(const TrueSkyConfig& config, const Location& at, const gnss::Sky& sky,
                           const gnss::TimeSpan& run, const std::shared_ptr<gnss::TrueSky>& truth) {

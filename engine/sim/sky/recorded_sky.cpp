@@ -240,7 +240,9 @@ LoadedSky load_recorded_sky(const SkyConfig& config, const Location& at, gnss::S
   std::vector<gnss::Ephemeris> ephemerides = usable_ephemerides(std::move(data.records), data.leaps);
   const std::optional<GpsTime> toa = add_almanac(std::move(almanac), start, ephemerides);
   auto constellation = std::make_shared<gnss::RecordedConstellation>(ephemerides, data.leaps);
-  const GpsTime first = covered_start(*constellation, settings.systems, {start, toa, duration_ns});
+  const std::optional<GpsTime> products = start ? std::nullopt : start_of_products(config.truth, data.leaps);
+  const GpsTime first =
+      covered_start(*constellation, settings.systems, {start, products ? products : toa, duration_ns});
   for (const gnss::SatelliteId satellite : settings.satellites.value_or(std::vector<gnss::SatelliteId>())) {
     check_listed_satellite(at, *constellation, satellite, {first, first + duration_ns});
   }

@@ -14,11 +14,7 @@ gnss::Episode episode_of(const RunSpan& span, double rise_s, GpsTime start) {
 std::vector<gnss::Tabulated<gnss::TecMap>> load_tec_maps(const TrueSkyConfig& config, const Location& at,
                                                          const LeapTable& leaps, const gnss::TimeSpan& run) {
   constexpr int64_t kLongestMapGapNs = 6 * 3600 * kNsPerSecond;
-  std::vector<gnss::Tabulated<gnss::TecMap>> maps;
-  for (const std::filesystem::path& path : config.ionex) {
-    TextFile file(path);
-    io::read_ionex(file, leaps, maps);
-  }
+  auto maps = read_all<std::vector<gnss::Tabulated<gnss::TecMap>>>(config.ionex, leaps, io::read_ionex);
   const auto [first, last] = std::ranges::minmax(maps, {}, &gnss::Tabulated<gnss::TecMap>::time);
   maps = gnss::unbroken_part(std::move(maps), run, kLongestMapGapNs);
   if (!maps.empty()) return maps;

@@ -48,6 +48,7 @@ struct TrueSkyConfig {
   bool is_precise() const { return typical_errors || !orbits.empty(); }
   bool moves_satellites() const { return is_precise() || !clocks.empty() || !orbit_faults.empty(); }
   bool has_own_atmosphere() const { return typical_errors || !ionex.empty() || storm || gradient; }
+  bool differs_from_broadcast() const { return moves_satellites() || has_own_atmosphere(); }
 };
 
 TrueSkyConfig read_true_sky(const Keys& sky, bool has_ionosphere);

@@ -366,6 +366,28 @@ def test_a_players_file_uses_its_converter_and_stays_within_it(player, dtype, mo
     )
 
 
+def test_a_players_default_rate_is_one_that_it_takes():
+    folder = run({"duration_s": 0.01, "channels": [{"player": "hackrf", "signals": ["gps_l5"]}]})
+    assert len(samples(folder, dtype=np.int8)) == 2 * 200_000
+
+
+def test_the_repeater_of_the_example_misleads_the_fixes():
+    example = Path(__file__).parents[3] / "examples/spoofing/repeater.json"
+    navforge("run", example, "-o", "run", "--set=/channels=null", "--set=/gps={}")
+    navforge("report", "run")
+    assert json.loads(Path("run/report.json").read_text())["estimates"]["gps.csv"]["horizontal_m"]["max"] > 20
+
+
+def test_fixes_are_scored_at_the_antenna_that_was_received():
+    antennas = [{"name": "front", "position_m": [9, 0, 1]}, {"name": "rear", "position_m": [-9, 0, 1]}]
+    channels = [{"antenna": antenna["name"], "sample_rate_hz": 2e6} for antenna in antennas]
+    run({"duration_s": 15, "antennas": antennas, "channels": channels})
+    navforge("receive", "run", "--channels", "ch1", "--ephemeris", "run/sky.nav", "-o", "run")
+    navforge("report", "run")
+    fixes = json.loads(Path("run/report.json").read_text())["estimates"]["fixes.csv"]
+    assert fixes["frame"] == "rear" and fixes["horizontal_m"]["rms"] < 3
+
+
 def test_a_base_has_its_own_samples_clock_and_sky():
     base = {"offset_enu_m": [3000, 4000, 0]}
     keys = {
@@ -381,6 +403,8 @@ def test_a_base_has_its_own_samples_clock_and_sky():
     navforge("receive", "run", "--channels", "fixed", "--ephemeris", "run/sky.nav", "-o", "received")
     east_m, north_m = table(folder.parent / "received/fixes.csv", "east_m", "north_m").mean(axis=0)
     assert math.dist((east_m, north_m), (3000, 4000)) < 2
+    navforge("receive", "run", "--channels", "fixed", "--ephemeris", "run/sky.nav", "-o", "run")
+    assert "fixes.csv is skipped, as it is of the base" in navforge("report", "run").stderr.decode()
     assert (
         "two receivers"
         in navforge("receive", "run", "--channels", "ch0,fixed", "-o", "both", status=2).stderr.decode()
@@ -433,7 +457,7 @@ def test_slices_threads_and_backends_give_the_same_bytes():
         ({"surroundings": {"spoofers": [{"kind": "repeater"}]}}, "where the repeater sends from"),
         ({"duration_s": 5000, "surroundings": {"spoofers": [{"drag_delay_mps": 900}]}}, "within 1000 km"),
         ({"channels": [{"player": "hackrf", "format": "ci16"}]}, "must be ci8 for a hackrf"),
-        ({"channels": [{"player": "hackrf", "signals": ["gps_l5"]}]}, "for a hackrf"),
+        ({"channels": [{"player": "hackrf", "sample_rate_hz": 25e6}]}, "for a hackrf"),
     ],
 )
 def test_refusals(keys, words):

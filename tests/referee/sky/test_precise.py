@@ -1,6 +1,7 @@
 """A sky that differs from its broadcast, judged by RTKLIB and by a real station."""
 
 import gzip
+import json
 import math
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from sky_runs import (
     WETTZELL,
     ecef_m,
     nav_data,
+    navforge,
     products,
     read_rinex,
     rms,
@@ -141,7 +143,7 @@ def test_slant_delays_are_those_that_rtklib_takes_from_the_same_maps():
     error_enu_m = {
         round(fix[1]): np.array([east, np.cross(up, east), up]) @ (fix[2:5] - truth_m) for fix in fixes
     }
-    # All else is exact, so the difference of a delay is its residual, plus what the fix and its clock took up.
+    # All else is exact, so a delay's difference is its residual, plus what the fix and its clock took up.
     differences_m = []
     for line in Path("rtklib.pos.stat").read_text().splitlines():
         fields = line.split(",")
@@ -240,3 +242,21 @@ def test_rtklib_removes_our_wind_up():
     removed_m, ignored_m = rms(track_m(True, "on") - without), rms(track_m(True, "off") - without)
     print(f"it moves kinematic PPP by {removed_m:.4f} m RMS, and by {ignored_m:.4f} m if RTKLIB ignores it")
     assert removed_m < 0.002 and ignored_m > 0.01
+
+
+@pytest.mark.parametrize("key", ["orbits", "clocks"])
+def test_the_default_start_is_one_that_the_products_cover(key):
+    sky = products(DAY_2020, "ephemeris", key)
+    folder = run({"duration_s": 10, "sky": sky | {key: sky[key][-1:]}, "gps": {}})
+    assert json.loads((folder / "manifest.json").read_text())["start_gps_time"].startswith("2020-06-25T00:00")
+
+
+@pytest.mark.parametrize("flags", [[], ["--tight"]])
+def test_fusion_allows_for_the_skys_errors(flags):
+    drive = {"speed_mps": 10, "segments": [{"duration_s": 60, "turn_deg": 200}]}
+    sensors = {"imus": [{}], "gps": {}, "observables": {}, "truth": {"rate_hz": 20}}
+    run({"trajectory": drive, "sky": {"errors": "typical"}} | sensors)
+    navforge("fuse", "run", *flags)
+    navforge("report", "run")
+    fused = json.loads(Path("run/report.json").read_text())["estimates"]["fused.csv"]
+    assert min(fused[axis]["within_3_sigma"] for axis in ("east_m", "north_m", "up_m")) > 0.95

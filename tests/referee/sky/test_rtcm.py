@@ -12,8 +12,9 @@ from pyrtcm import ERR_RAISE, RTCMReader
 from sky_runs import LIGHT_MPS, ecef_m, navforge, outside_program, read_rinex, refusal, rtklib, run
 
 SIGNALS = (
-    "gps_l1ca gps_l1c gps_l2c gps_l5 galileo_e1 galileo_e5a galileo_e5b galileo_e5 galileo_e6 beidou_b1i beidou_b2i "
-    "beidou_b3i beidou_b1c beidou_b2a beidou_b2b glonass_g1 glonass_g2 qzss_l1ca qzss_l1c qzss_l2c qzss_l5 sbas_l1 navic_l5"
+    "gps_l1ca gps_l1c gps_l2c gps_l5 galileo_e1 galileo_e5a galileo_e5b galileo_e5 galileo_e6 "
+    "beidou_b1i beidou_b2i beidou_b3i beidou_b1c beidou_b2a beidou_b2b glonass_g1 glonass_g2 "
+    "qzss_l1ca qzss_l1c qzss_l2c qzss_l5 sbas_l1 navic_l5"
 )
 START = datetime(2024, 3, 2, 23, 59, 40)  # 20 s before a week ends
 

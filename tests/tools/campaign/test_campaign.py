@@ -40,6 +40,19 @@ def contents(folder: Path) -> dict[str, bytes]:
     return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
+def test_requirements_are_summed_up(tmp_path: Path, capsys: Capture) -> None:
+    outage = {"/gps/outages": [[], [{"from_s": 1, "to_s": 1.5}]]}
+    scenario = SCENARIO | {"requirements": {"first_fix_s": 1, "availability_percent": 99}}
+    for _ in ("run", "resumed"):
+        assert serial(tmp_path, GRID | {"grid": outage}, scenario=scenario) == 3
+        said = capsys.readouterr().err
+        assert "2 of 4 runs meet the requirements; availability_percent fails in 2" in said
+        assert "warning" not in said
+    expected = [("ok", "")] * 2 + [("unmet", "availability_percent")] * 2
+    assert [(row["status"], row["error"]) for row in table(tmp_path)] == expected
+    assert all(row["rms_m"] for row in table(tmp_path))
+
+
 def test_each_row_has_the_score_of_that_run_made_by_hand(tmp_path: Path) -> None:
     assert (
         serial(tmp_path, GRID | {"set": {"/duration_s": 3}, "steps": ["run", ["report", "--from", "1"]]}) == 0
@@ -170,6 +183,14 @@ def test_a_wrong_campaign_is_refused(
                 "rate_hz": 0.01,
                 "signals": ["gps_l1ca", "galileo_e1", "beidou_b1i", "glonass_g1", "qzss_l1ca"],
             },
+        },
+        # The true sky's products, SBAS's messages, a spoofer's truth and the base's stream.
+        {
+            "duration_s": 700,
+            "truth": {"rate_hz": 1},
+            "sky": {"errors": "typical"},
+            "surroundings": {"spoofers": [{"from_s": 100, "drag_enu_mps": [1, 0, 0]}]},
+            "observables": {"signals": ["gps_l1ca", "sbas_l1"], "base": {"rtcm": "msm4"}},
         },
     ],
 )

@@ -35,6 +35,14 @@ const seriesExtent = (title, name) => {
   const pen_px = chart.data.datasets.find(dataset => dataset.label === name).borderWidth ?? 0;
   return extentOf(chart, i => without[i] !== alone[i], pen_px / 2);
 };
+// What lies under the series is the pixels that change when it is taken away.
+const layerExtent = (title, key) => {
+  const figure = figures.find(one => one.title === title);
+  const drawn = pixelsOf(chartOf(title));
+  drawChart({...figure, [key]: undefined});
+  const without = pixelsOf(chartOf(title));
+  return extentOf(chartOf(title), i => drawn[i] !== without[i], 0);
+};
 // Whether a pixel is opaque, and has the colour 0xRRGGBB.
 const hasColour = (pixel, rgb) =>
   pixel >>> 24 === 255 && [0, 8, 16].every(shift => (pixel >> shift & 255) === (rgb >> 16 - shift & 255));

@@ -100,6 +100,30 @@ class Page(RunCase):
         self.assert_drawn("East error", "±3\N{GREEK SMALL LETTER SIGMA}", [0, 20, -3, 3], 0.15)
         self.assert_drawn("Track", "truth", [-37.8, 50, 0, 100], 0.5)
 
+    def test_a_failure_comes_first_and_events_and_buildings_are_drawn_where_they_are(self) -> None:
+        around = {
+            "interference": [{"kind": "tone", "js_db": 60, "from_s": 8, "to_s": 12}],
+            "buildings": [{"position_m": [10, 50], "size_m": [20, 30, 10]}],
+        }
+        self.make_run(surroundings=around, requirements={"first_fix_s": 1, "recovery_s": 1})
+        self.write("run/fused.csv", TRUTH, (truth_row(i / 10) for i in range(200) if not 80 <= i < 140))
+        self.navforge("report", "run", status=3)
+        self.show()
+        self.assertEqual(self.texts("main > p")[0], "Failed: 1 of 2 checks.")
+        self.assertEqual(self.texts("td")[:5], ["FAIL", "fused.csv", "recovery_s", "≤ 1", "2.00"])
+        for title in ("Horizontal error", "East error", "Speed"):
+            self.assert_extent(f"layerExtent('{title}', 'events').slice(0, 2)", [8, 12], 0.15)
+        self.assert_extent("layerExtent('Track', 'buildings')", [0, 20, 35, 65], 0.5)
+
+    def test_the_spectrogram_shows_a_tone_when_and_where_it_is(self) -> None:
+        tone = {"kind": "tone", "js_db": 50, "frequency_hz": 1575.92e6, "from_s": 0.2, "to_s": 0.6}
+        self.simulate(duration_s=1, channels=[{"sample_rate_hz": 2e6}], surroundings={"interference": [tone]})
+        self.report()
+        self.show()
+        strong = "i => pixels[i] >>> 24 > 200 && (pixels[i] & 255) < 60"
+        script = f"(chart => (pixels => extentOf(chart, {strong}, 0))(pixelsOf(chart)))"
+        self.assert_extent(f"{script}(chartOf('Spectrogram of ch0'))", [0.2, 0.6, 0.5, 0.5], 0.04)
+
     def test_pointing_at_a_chart_names_the_nearest_value(self) -> None:
         make_drive(self)
         self.report()
@@ -202,5 +226,5 @@ class Page(RunCase):
         self.assertIn(name, self.report("--result", name)["estimates"])
         self.show()
         self.assertEqual(self.texts("img"), [])
-        self.assertEqual(self.texts("td").count(name), 2)
+        self.assertEqual(self.texts("td").count(name), 3)
         self.assertIn(closing, self.texts("td"))

@@ -88,7 +88,7 @@ class ResultFile:
 
 class ScoreOptions:
     def __init__(
-        self, results: Sequence[ResultFile], antenna: str, from_s: float | None, to_s: float | None, /
+        self, results: Sequence[ResultFile], antenna: str, from_s: float | None, to_s: float | None, observations: Sequence[str], /
     ) -> None: ...
 
 class Reception:

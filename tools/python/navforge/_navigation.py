@@ -117,11 +117,12 @@ def score(
     receiver_antenna: str = "",
     from_s: float | None = None,
     to_s: float | None = None,
+    observations: Paths = (),
 ) -> dict[str, Any]:
     """What `navforge report` writes to report.json, for the run's own estimates and for `results`."""
     files = [
         _core.ResultFile(path, frame, format, time_offset_s, geoid_separation_m, align)
         for path in names_of(results)
     ]
-    options = _core.ScoreOptions(files, receiver_antenna, from_s, to_s)
+    options = _core.ScoreOptions(files, receiver_antenna, from_s, to_s, names_of(observations))
     return dict(json.loads(_core.score(os.fspath(run_folder), options)))

@@ -4,6 +4,9 @@
 //   series                {name, strokes, colour, style}: a stroke lists [x, y], and STYLES has the styles
 //   marks                 {label, point, colour, yaw_deg}: a dot with a label, and perhaps a pointer
 //   xRange, tall, legend, counts (y is a whole number), floorPlan
+//   events                {from_s, to_s}: spans of x that are shaded
+//   buildings             outlines that lie under the series, and do not widen the view
+//   spectrogram           {rows}: a text for each time, with a letter for each frequency; it fills xRange and yRange
 // A colour is a number, of which there are eight, or the name of one in the style sheet.
 'use strict';
 
@@ -43,7 +46,8 @@ function padded(range) {
 }
 
 // The ranges of x and y that hold all that is to be seen.
-function dataRanges({grid, series, marks, xRange, floorPlan}) {
+function dataRanges({grid, series, marks, xRange, yRange, floorPlan}) {
+  if (yRange) return [xRange, yRange];
   if (grid === 'sky') return [[-100, 100], [-100, 100]];
   const pointsOf = wanted => series.filter(wanted).flatMap(one => one.strokes.flat());
   const points = [...pointsOf(one => one.style !== 'band'), ...marks.map(mark => mark.point),
@@ -137,6 +141,47 @@ function drawFloorPlan(chart, plan) {
   fill('soft', new Path2D(plan.walls));
 }
 
+function clipToPlot({ctx: context, chartArea: area}) {
+  const frame = new Path2D();
+  frame.rect(area.left, area.top, area.width, area.height);
+  context.clip(frame);
+}
+
+// They are filled as one shape, so that many at once hide nothing. A line marks each start.
+function drawEvents(chart, events) {
+  const {ctx: context, chartArea: area, scales: {x}} = chart;
+  const [spans, starts] = [new Path2D(), new Path2D()];
+  for (const {from_s, to_s} of events) {
+    const [left, right] = [from_s, to_s].map(t_s => x.getPixelForValue(t_s));
+    spans.rect(left, area.top, Math.max(right - left, 1), area.height);
+    starts.rect(left, area.top, 1, area.height);
+  }
+  clipToPlot(chart);
+  Object.assign(context, {fillStyle: colourValue('event') + '26'}).fill(spans);
+  Object.assign(context, {fillStyle: colourValue('event') + '99'}).fill(starts);
+}
+
+function drawBuildings(chart, outlines) {
+  const context = Object.assign(chart.ctx, {fillStyle: colourValue('soft') + '55'});
+  clipToPlot(chart);
+  for (const outline of outlines) {
+    context.beginPath();
+    for (const corner of outline) context.lineTo(...pixelOf(chart, corner));
+    context.fill();
+  }
+}
+
+function drawSpectrogram({ctx: context, chartArea: area}, {rows}) {
+  const image = element('canvas', {width: rows.length, height: rows[0].length});
+  const pixels = Object.assign(image.getContext('2d'), {fillStyle: colourValue(0)});
+  rows.forEach((row, x) => [...row].forEach((letter, band) => {
+    pixels.globalAlpha = (letter.charCodeAt(0) - 'a'.charCodeAt(0)) / 25;
+    pixels.fillRect(x, row.length - 1 - band, 1, 1);
+  }));
+  context.imageSmoothingEnabled = false;
+  context.drawImage(image, area.left, area.top, area.width, area.height);
+}
+
 function drawSkyGrid(chart) {
   const at = (azimuth_deg, zenith_deg) =>
     pixelOf(chart, [Math.sin, Math.cos].map(f => zenith_deg * f(azimuth_deg * Math.PI / 180)));
@@ -185,6 +230,9 @@ function drawChart(figure, pixelRatio) {
   const background = chart => {
     if (figure.floorPlan) drawFloorPlan(chart, figure.floorPlan);
     if (figure.grid === 'sky') drawSkyGrid(chart);
+    if (figure.buildings) drawBuildings(chart, figure.buildings);
+    if (figure.events) drawEvents(chart, figure.events);
+    if (figure.spectrogram) drawSpectrogram(chart, figure.spectrogram);
   };
   const tip = ({datasetIndex, dataIndex, dataset, parsed}) => {
     const name = datasetIndex === 0 ? marks[dataIndex].label : dataset.label;

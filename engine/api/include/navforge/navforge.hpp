@@ -264,9 +264,10 @@ struct ResultFile {
 
 struct ScoreOptions {
   std::vector<ResultFile> results;
-  std::string receiver_antenna;  // empty: the first channel's
+  std::string receiver_antenna;  // empty: the one that the receiver listened to
   std::optional<double> from_s;
   std::optional<double> to_s;
+  std::vector<std::filesystem::path> observations;  // RINEX files
 };
 
 /// Scores the estimates in a run's folder, and your own, against its truth. Gives the JSON of report.json.

@@ -7,6 +7,9 @@ namespace navforge::sim {
 
 /// Errors are standard deviations for one satellite.
 struct GpsConfig {
+  /// The receiver cannot know the sky's errors, and allows for those of a typical day in each range.
+  static constexpr double kTypicalSkyErrorM = 1.2;
+
   ReceiverConfig receiver = {.rate_hz = 10};
   size_t antenna = 0;
   bool noise = true;

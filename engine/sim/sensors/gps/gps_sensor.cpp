@@ -174,9 +174,7 @@ class GpsFixSource final : public streams::SourceOf<GpsFix> {
   }
 
   void solve() {
-    // The receiver cannot know the sky's errors, and allows for those of a typical day.
-    constexpr double kTypicalSkyErrorM = 1.2;
-    const double sky_error_m = broadcast_sky_ && config_.noise ? kTypicalSkyErrorM : 0;
+    const double sky_error_m = broadcast_sky_ && config_.noise ? GpsConfig::kTypicalSkyErrorM : 0;
     const auto count = static_cast<int>(used_.size());
     Eigen::Matrix3Xd sights(3, count);
     Eigen::ArrayXd scales(count);

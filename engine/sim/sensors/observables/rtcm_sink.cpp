@@ -23,7 +23,7 @@ class RtcmSink final : public streams::SinkOf<gnss::Observation> {
       const GpsTime before =
           site_.start + clock_.time_ns(std::max<int64_t>(0, clock_.first_index_from(epoch[0].t_ns) - 1));
       const auto is_due = [&](gnss::System system) {
-        return is_first_ ||
+        return epoch[0].t_ns == 0 ||
                gnss::floor_to_step(system, time, gnss::kMessageFrameNs, site_.sky->leap_table()) > before;
       };
       if (is_due(gnss::System::kGps)) frames += io::rtcm::station_frames(station_);
@@ -35,7 +35,6 @@ class RtcmSink final : public streams::SinkOf<gnss::Observation> {
               site_.sky->leap_table());
       }
       frames += io::rtcm::msm_frames(msm_, station_.id, *site_.sky, time, epoch);
-      is_first_ = false;
     }
     file_.write(frames);
   }
@@ -47,7 +46,6 @@ class RtcmSink final : public streams::SinkOf<gnss::Observation> {
   SampleClock clock_;
   int msm_;
   io::rtcm::Station station_;
-  bool is_first_ = true;
 };
 
 }  // namespace

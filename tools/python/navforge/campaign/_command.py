@@ -11,7 +11,7 @@ from pathlib import Path
 
 from navforge._program import program_path
 from navforge.campaign._definition import Campaign, read_campaign
-from navforge.campaign._errors import JobError
+from navforge.campaign._errors import JobError, UnmetError
 from navforge.campaign._fingerprint import fingerprint
 from navforge.campaign._folder import Folder, write_whole
 from navforge.campaign._job import Job, Outcome, Recipe, perform
@@ -173,6 +173,16 @@ def _tell_of_trouble(campaign: Campaign, results: list[Result], is_listed: bool)
         raise JobError(f"{len(failed)} of {len(results)} runs failed{where}")
 
 
+def _sum_up_requirements(results: list[Result], quiet: bool) -> None:
+    judged = [outcome.unmet for _, outcome in results if outcome.unmet is not None]
+    counts = Counter(name for unmet in judged for name in unmet)
+    summary = f"{judged.count([])} of {len(judged)} runs meet the requirements"
+    if counts:
+        raise UnmetError("; ".join([summary, *(f"{name} fails in {n}" for name, n in counts.most_common())]))
+    if judged and not quiet:
+        _say(summary)
+
+
 def _run_campaign(args: argparse.Namespace) -> None:
     campaign = read_campaign(args.file)
     jobs = plan_jobs(program_path(), campaign)
@@ -183,6 +193,7 @@ def _run_campaign(args: argparse.Namespace) -> None:
     if written and not args.quiet:
         _say(f"Wrote {' and '.join(path.name for path in written)} to {args.output}, from {len(jobs)} runs")
     _tell_of_trouble(campaign, results, is_listed=bool(written))
+    _sum_up_requirements(results, args.quiet)
 
 
 def main(argv: list[str]) -> int:

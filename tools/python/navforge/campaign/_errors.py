@@ -1,4 +1,4 @@
-"""The program's two kinds of failure."""
+"""The program's kinds of failure."""
 
 
 class JobError(Exception):
@@ -11,3 +11,9 @@ class InputError(JobError):
     """The user's flags or files are wrong."""
 
     status = 2
+
+
+class UnmetError(JobError):
+    """The job was finished, and its results do not meet the scenario's requirements."""
+
+    status = 3

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from navforge.campaign._definition import SIMULATIONS, Step
-from navforge.campaign._errors import JobError
+from navforge.campaign._errors import JobError, UnmetError
 from navforge.campaign._gpus import Share, share_of_gpus
 
 ATTEMPT = "attempt-"
@@ -47,6 +47,7 @@ class Outcome:
     scores: dict[str, float] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
+    unmet: list[str] | None = None  # None where there are no requirements
 
 
 def call(
@@ -98,12 +99,17 @@ def _perform_in(folder: Path, job: Job, recipe: Recipe, share: Share) -> Outcome
         ended = call(_command(recipe, job, step, folder), recipe.directory, share.variables(step))
         # The folder's name is random, and the table must not be.
         ended.stderr = ended.stderr.replace(str(folder), f"runs/{job.name}")
-        if ended.returncode != 0:
+        if ended.returncode not in (0, UnmetError.status):
             raise JobError(f"{step[0]}: {cause_of(ended)}")
-        warnings += [line.removeprefix("navforge: warning: ") for line in ended.stderr.splitlines()]
-    report = json.loads((folder / "report.json").read_bytes()) if recipe.scores else None
+        lines = [line for line in ended.stderr.splitlines() if not line.startswith("Failed: ")]
+        warnings += [line.removeprefix("navforge: warning: ") for line in lines]
+    report = json.loads((folder / "report.json").read_bytes()) if recipe.scores else {}
     found = {name: _number_at(report, pointer) for name, pointer in recipe.scores.items()}
-    return Outcome({name: score for name, score in found.items() if score is not None}, warnings)
+    scores = {name: score for name, score in found.items() if score is not None}
+    if "requirements" not in report:
+        return Outcome(scores, warnings)
+    unmet = [check["requirement"] for check in report["requirements"]["checks"] if not check["passed"]]
+    return Outcome(scores, warnings, unmet=list(dict.fromkeys(unmet)))
 
 
 def perform(job: Job, recipe: Recipe) -> Outcome:

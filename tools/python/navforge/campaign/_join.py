@@ -37,26 +37,56 @@ def _record_order(record: bytes) -> tuple[datetime, bytes]:
     return toc + timedelta(seconds=BEHIND_GPS_S.get(record[0], 0)), record[:3]
 
 
+def _header_and_body(rinex: Path) -> tuple[bytes, bytes]:
+    text = rinex.read_bytes()
+    start = text.index(b"\n", text.index(END_OF_HEADER)) + 1
+    return text[:start], text[start:]
+
+
 def _merge_ephemerides(parts: Sequence[Path], whole: Path) -> None:
     header = b""
     records: dict[bytes, None] = {}
     for part in parts:
-        text = part.read_bytes()
-        start = text.index(b"\n", text.index(END_OF_HEADER)) + 1
-        header = header or text[:start]
-        records |= dict.fromkeys(re.findall(rb"\S.*\n(?: .*\n)*", text[start:]))
+        own_header, body = _header_and_body(part)
+        header = header or own_header
+        records |= dict.fromkeys(re.findall(rb"\S.*\n(?: .*\n)*", body))
     whole.write_bytes(header + b"".join(sorted(records, key=_record_order)))
+
+
+def _merge_orbits(parts: Sequence[Path], whole: Path) -> None:
+    """Slices overlap, as each has epochs beyond its ends. SP3-d counts the epochs in columns 33 to 39."""
+    header = b""
+    epochs: dict[bytes, None] = {}
+    for part in parts:
+        own_header, *own = part.read_bytes().removesuffix(b"EOF\n").split(b"*  ")
+        header = header or own_header
+        epochs |= dict.fromkeys(own)
+    whole.write_bytes(b"*  ".join([header[:32] + b"%7d" % len(epochs) + header[39:], *epochs]) + b"EOF\n")
+
+
+def _merge_clocks(parts: Sequence[Path], whole: Path) -> None:
+    header = b""
+    records: dict[bytes, None] = {}
+    for part in parts:
+        own_header, body = _header_and_body(part)
+        header = header or own_header
+        records |= dict.fromkeys(body.splitlines(keepends=True))
+    whole.write_bytes(header + b"".join(records))
 
 
 JOINERS: dict[str, Callable[[Sequence[Path], Path], None]] = {
     ".sigmf-data": _append,
     ".bin": _append,
     ".nmea": _append,
+    ".ems": _append,
+    ".rtcm3": _append,
     ".csv": partial(_append, header_end=b""),
     ".obs": partial(_append, header_end=END_OF_HEADER),
     ".sigmf-meta": _add_sample_counts,
     ".sdrx": _add_sample_counts,
     ".nav": _merge_ephemerides,
+    ".sp3": _merge_orbits,
+    ".clk": _merge_clocks,
 }
 
 

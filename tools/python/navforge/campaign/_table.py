@@ -14,8 +14,8 @@ COLUMNS = {
     "run": "The run's name.",
     "PARAMETERS": "The value of each parameter of `grid`, and `seed`; or a slice's `from_s` and `to_s`.",
     "SCORES": "The value of each of `scores`, or empty if the run's report lacks it.",
-    "status": "`ok` or `failed`.",
-    "error": "Why the run failed, or empty.",
+    "status": "`ok`, `unmet` if the run does not meet the scenario's requirements, or `failed`.",
+    "error": "Why the run failed, or the requirements that it does not meet, or empty.",
 }
 
 
@@ -37,6 +37,7 @@ def table_csv(results: Sequence[Result], scores: Iterable[str]) -> bytes:
     writer.writerow(_cell(name) for column in COLUMNS for name in own.get(column, [column]))
     for job, outcome in results:
         found = [outcome.scores.get(name, "") for name in names]
-        status = "ok" if outcome.error is None else "failed"
-        writer.writerow(map(_cell, [job.name, *job.cells.values(), *found, status, outcome.error or ""]))
+        status = "failed" if outcome.error is not None else "unmet" if outcome.unmet else "ok"
+        cause = outcome.error or " ".join(outcome.unmet or [])
+        writer.writerow(map(_cell, [job.name, *job.cells.values(), *found, status, cause]))
     return text.getvalue().encode(errors="replace")
