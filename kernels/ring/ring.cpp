@@ -103,6 +103,11 @@ std::optional<Ring::Block> Ring::Reader::next(const std::function<void()>& poll)
   return ring_.slot_of(next_++).block;
 }
 
+bool Ring::Reader::is_ready() const {
+  const std::scoped_lock lock(ring_.mutex_);
+  return ring_.aborted_ || next_ == ring_.block_count_ || ring_.slot_of(next_).committed == next_;
+}
+
 std::shared_ptr<std::byte[]> Ring::Reader::keep() const { return ring_.slot_of(next_ - 1).memory; }
 
 }  // namespace navforge::kernels

@@ -34,6 +34,8 @@ class Ring {
     /// Gives the last block back and waits for the next. Empty at the end, or once the ring is aborted.
     /// While it waits, it calls `poll` ten times a second.
     std::optional<Block> next(const std::function<void()>& poll = {});
+    /// Whether `next` would return at once.
+    bool is_ready() const;
     /// The last block's bytes stay as they are for as long as the result lives. Its slot gets other memory.
     std::shared_ptr<std::byte[]> keep() const;
 

@@ -39,9 +39,10 @@ size_t Band::read_input(size_t index) {
   return count;
 }
 
-void Band::make_room() {
+// For a read that starts at `from`.
+void Band::make_room(int64_t from) {
   const auto room = [&] {
-    return static_cast<size_t>(end_ - origin_) + kReadSamples + kernels::kCorrelationOverrun;
+    return static_cast<size_t>(from - origin_) + kReadSamples + kernels::kCorrelationOverrun;
   };
   if (room() <= antennas_[0].i.size()) return;
   const int64_t dropped = std::clamp(needed_, origin_, end_) - origin_;
@@ -53,6 +54,11 @@ void Band::make_room() {
     }
     planes_[index] = {antennas_[index].i.data(), antennas_[index].q.data()};
   }
+}
+
+void Band::hold_until(int64_t sample) {
+  make_room(std::max(sample, end_));
+  held_nulled_end_ = nulled_end_;
 }
 
 // The gain moves only when the level is far off, so that correlations keep their scale.
@@ -85,7 +91,7 @@ void Band::read_more() {
     nulled_end_ = end_ + static_cast<int64_t>(count);
     nulled_samples_ += static_cast<int64_t>(count);
   }
-  make_room();
+  make_room(end_);
   for (size_t index = 0; index < inputs_.size(); ++index) store(index, count);
   end_ += static_cast<int64_t>(count);
 }

@@ -18,6 +18,9 @@ class Band {
 
   /// Reads a few milliseconds more from each input.
   void read_more();
+  /// Until a read passes `sample`, the planes do not move and `nulled_since` does not change. Other threads
+  /// may then use them while this one reads.
+  void hold_until(int64_t sample);
   /// Samples before this will not be asked for again.
   void release_before(int64_t sample) { needed_ = sample; }
   bool ended() const { return ended_; }
@@ -27,8 +30,8 @@ class Band {
   std::span<const kernels::SamplePlanes> planes() const { return planes_; }
   int64_t origin() const { return origin_; }
 
-  /// Whether a jammer was nulled at any time from `sample` on.
-  bool nulled_since(int64_t sample) const { return nulled_end_ > sample; }
+  /// Whether a jammer was nulled at any time from `sample` on, in what was read before the last hold.
+  bool nulled_since(int64_t sample) const { return held_nulled_end_ > sample; }
   int64_t nulled_samples() const { return nulled_samples_; }
 
  private:
@@ -39,7 +42,7 @@ class Band {
   };
 
   size_t read_input(size_t index);
-  void make_room();
+  void make_room(int64_t from);
   void store(size_t index, size_t count);
 
   std::vector<Input> inputs_;
@@ -54,6 +57,7 @@ class Band {
   int64_t end_;
   bool ended_ = false;
   int64_t nulled_end_ = INT64_MIN;
+  int64_t held_nulled_end_ = INT64_MIN;
   int64_t nulled_samples_ = 0;
 };
 

@@ -26,6 +26,7 @@ struct FixConfig {
 
 struct Config {
   kernels::Backend backend;
+  size_t threads = 1;  // any number gives the same results
   /// What the receiver's clock reads at sample 0. None: it is set from the first fix.
   std::optional<GpsTime> start;
   double rate_hz = 10;  // of epochs, from 1 to 25

@@ -38,8 +38,10 @@ struct Measurement {
   // Zero until there has been a fix.
   double azimuth_deg = 0;
   double elevation_deg = 0;
-  double atmosphere_m = 0;  // the code's modelled delay
-  bool used = false;        // in this epoch's fix
+  double atmosphere_m = 0;         // the code's modelled delay
+  double multipath_sigma_m = 0;    // by which the code may be off, as it seems to be reflected
+  double multipath_sigma_mps = 0;  // and the Doppler
+  bool used = false;               // in this epoch's fix
 };
 
 struct Epoch {

@@ -7,6 +7,7 @@
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/nav/receiver/acquisition/search_queue.hpp"
 #include "navforge/nav/receiver/solution/navigator.hpp"
+#include "navforge/nav/receiver/team.hpp"
 
 namespace navforge::receiver {
 namespace {
@@ -46,11 +47,15 @@ class Receiver {
         bands_(bands_of(std::move(inputs), config.nulling)),
         targets_(all_targets(bands_, config)),
         now_ns_(first_common_ns(bands_)),
-        correlator_(kernels::make_correlator(config.backend)),
-        search_(config.backend),
         queue_(targets_, config.max_doppler_hz, now_ns_),
         broadcasts_(summary.broadcasts),
-        navigator_(config, bands_, dating) {}
+        navigator_(config, bands_, dating),
+        team_(config.threads) {
+    for (size_t member = 0; member < team_.size(); ++member) {
+      correlators_.push_back(kernels::make_correlator(config.backend));
+      searches_.emplace_back(config.backend);
+    }
+  }
 
   // A wrong format often shows in the first samples.
   void read_first_samples() { read_until(now_ns_ + 1); }
@@ -62,15 +67,14 @@ class Receiver {
     while (read_until(now_ns_ + 1)) {
       if (now_ns_ >= next_search_ns) {
         drop_lost_channels();
-        while (const std::optional<SearchQueue::Task> task = queue_.next(now_ns_))
-          acquire(*task->target, task->plan);
+        for (auto due = due_searches(); !due.empty(); due = due_searches()) acquire(due);
         next_search_ns += kSearchEveryNs;
         listener_.reached(now_ns_);
       }
       const int64_t epoch_ns = epochs.time_ns(epoch);
       now_ns_ = std::min(now_ns_ + kStepNs, epoch_ns + kEpochSettledNs);
       const bool whole = read_until(now_ns_);
-      for (Band& band : bands_) track(band, epoch_ns);
+      track(epoch_ns);
       if (now_ns_ < epoch_ns + kEpochSettledNs || !whole) continue;
       ++epoch;
       if (auto result = navigator_.at_epoch(epoch_ns, channels_, broadcasts_)) {
@@ -92,6 +96,17 @@ class Receiver {
   }
 
  private:
+  // A search on its way to a channel.
+  struct Attempt {
+    const Target* target;
+    SearchPlan plan;
+    int64_t first;
+    std::optional<Detection> detection;
+    int64_t refine_from = 0;
+    int refine_periods = 0;
+    std::optional<Handover> handover;
+  };
+
   // Returns false if every band ends before `t_ns`. It reads the band that is furthest behind first, or a
   // simulation would block on another band's full ring.
   bool read_until(int64_t t_ns) {
@@ -114,33 +129,66 @@ class Receiver {
         wanted, static_cast<int>(static_cast<double>(target.band->end() - first) / period_samples - spare));
   }
 
-  void acquire(const Target& target, SearchPlan plan) {
+  // The size of a batch is fixed, so that the threads do not change what is searched for.
+  std::vector<Attempt> due_searches() {
+    constexpr size_t kBatch = 16;
+    std::vector<Attempt> attempts;
+    while (attempts.size() < kBatch) {
+      std::optional<SearchQueue::Task> task = queue_.next(now_ns_);
+      if (!task) break;
+      const int64_t first = task->target->band->clock().first_index_from(now_ns_);
+      task->plan.periods = periods_ahead(*task->target, first, task->plan.periods);
+      attempts.push_back({task->target, task->plan, first});
+    }
+    return attempts;
+  }
+
+  // A detection is verified on later samples, whose noise is independent, if the recording has enough.
+  void plan_refinement(Attempt& attempt, const Detection& detection) {
+    const Target& target = *attempt.target;
+    const int wanted = refinement_periods(detection);
+    const int64_t after =
+        attempt.first + std::llround(attempt.plan.periods * target.period_s() * target.sample_rate_hz());
+    attempt.refine_from = periods_ahead(target, after, wanted) < wanted / 2 ? attempt.first : after;
+    attempt.refine_periods = periods_ahead(target, attempt.refine_from, wanted);
+  }
+
+  void acquire(std::vector<Attempt>& attempts) {
     constexpr int kFewestToRefine = 8;
-    const int64_t first = target.band->clock().first_index_from(now_ns_);
-    plan.periods = periods_ahead(target, first, plan.periods);
-    const std::optional<Detection> detection =
-        plan.periods > 0 ? search_.find(target, first, plan) : std::nullopt;
-    if (!detection) return;
+    const Team::Task find = [&](size_t index, size_t member) {
+      Attempt& one = attempts[index];
+      if (one.plan.periods > 0) one.detection = searches_[member].find(*one.target, one.first, one.plan);
+    };
+    if (config_.backend.is_cuda()) {
+      for (size_t index = 0; index < attempts.size(); ++index) find(index, 0);
+    } else {
+      team_.run(attempts.size(), find);
+    }
+    for (Attempt& one : attempts) {
+      if (one.detection) plan_refinement(one, *one.detection);
+    }
+    team_.run(attempts.size(), [&](size_t index, size_t member) {
+      Attempt& one = attempts[index];
+      if (one.detection && one.refine_periods >= kFewestToRefine)
+        one.handover = refine(*one.detection, one.refine_from, one.refine_periods, *correlators_[member]);
+    });
+    for (const Attempt& one : attempts) {
+      if (one.handover && !queue_.is_tracked(*one.target))
+        open_channel(*one.target, one.first, *one.handover);
+    }
+  }
 
-    // The detection is verified on later samples, whose noise is independent, if the recording has enough.
-    int64_t from = first + std::llround(plan.periods * target.period_s() * target.sample_rate_hz());
-    const int wanted = refinement_periods(*detection);
-    if (periods_ahead(target, from, wanted) < wanted / 2) from = first;
-    const int periods = periods_ahead(target, from, wanted);
-    const std::optional<Handover> handover =
-        periods >= kFewestToRefine ? refine(*detection, from, periods, *correlator_) : std::nullopt;
-    if (!handover) return;
-
-    const double cn0_dbhz = cn0_dbhz_of(target, handover->signal_power, handover->noise_power);
-    if (queue_.is_cross_correlation(target, handover->oscillator.doppler_hz, cn0_dbhz)) return;
-    queue_.note_tracked(target, handover->oscillator.doppler_hz, cn0_dbhz);
+  void open_channel(const Target& target, int64_t first, const Handover& handover) {
+    const double cn0_dbhz = cn0_dbhz_of(target, handover.signal_power, handover.noise_power);
+    if (queue_.is_cross_correlation(target, handover.oscillator.doppler_hz, cn0_dbhz)) return;
+    queue_.note_tracked(target, handover.oscillator.doppler_hz, cn0_dbhz);
     listener_.acquired(
         {now_ns_, target.satellite, target.signal, target.frequency_channel,
-         handover->oscillator.doppler_hz * (1 - target.component->offset_hz / target.carrier_hz),
-         handover->oscillator.at(first).code_s * target.component->chip_rate_hz(), cn0_dbhz});
+         handover.oscillator.doppler_hz * (1 - target.component->offset_hz / target.carrier_hz),
+         handover.oscillator.at(first).code_s * target.component->chip_rate_hz(), cn0_dbhz});
     std::unique_ptr<Decoder>& decoder = decoders_[&target];
     if (!decoder) decoder = make_decoder(*target.signal, target.satellite);
-    if (decoder) channels_.emplace_back(*handover, *decoder, config_.loops);
+    if (decoder) channels_.emplace_back(handover, *decoder, config_.loops);
   }
 
   void drop_lost_channels() {
@@ -152,24 +200,29 @@ class Receiver {
     });
   }
 
-  // Correlates in batches. Each holds every channel's code periods up to the next update of its loops.
-  void track(Band& band, int64_t epoch_ns) {
-    const int64_t limit = std::min(band.end(), band.clock().first_index_from(now_ns_));
-    int64_t needed = limit;
-    do {
-      jobs_.clear();
-      for (Channel& channel : channels_) {
-        if (channel.target().band == &band) channel.plan(limit, epoch_ns, jobs_);
-      }
-      sums_.resize(jobs_.size());
-      correlator_->correlate(band.planes(), jobs_, sums_);
-      std::span<const kernels::TapSums> rest = sums_;
-      for (Channel& channel : channels_) channel.absorb(rest, epoch_ns, broadcasts_);
-    } while (!jobs_.empty());
-    for (const Channel& channel : channels_) {
-      if (channel.target().band == &band) needed = std::min(needed, channel.next_sample());
+  // The next step's samples are read meanwhile.
+  void track(int64_t epoch_ns) {
+    const int64_t next_ns = now_ns_ + kStepNs;
+    std::vector<std::pair<Channel*, int64_t>> limits;
+    for (Channel& channel : channels_) {
+      const Band& band = *channel.target().band;
+      limits.emplace_back(&channel, std::min(band.end(), band.clock().first_index_from(now_ns_)));
     }
-    band.release_before(needed);
+    for (Band& band : bands_) band.hold_until(band.clock().first_index_from(next_ns));
+    team_.run(
+        limits.size(),
+        [&](size_t index, size_t member) {
+          limits[index].first->track(limits[index].second, epoch_ns, *correlators_[member]);
+        },
+        [&] { read_until(next_ns); });
+    for (Channel& channel : channels_) channel.decode(broadcasts_);
+    for (Band& band : bands_) {
+      int64_t needed = std::min(band.end(), band.clock().first_index_from(now_ns_));
+      for (const Channel& channel : channels_) {
+        if (channel.target().band == &band) needed = std::min(needed, channel.next_sample());
+      }
+      band.release_before(needed);
+    }
   }
 
   const Config& config_;
@@ -178,15 +231,14 @@ class Receiver {
   std::vector<Band> bands_;
   std::vector<Target> targets_;
   int64_t now_ns_;
-  std::unique_ptr<kernels::Correlator> correlator_;
-  Search search_;
   SearchQueue queue_;
   Broadcasts& broadcasts_;
   Navigator navigator_;
   std::map<const Target*, std::unique_ptr<Decoder>> decoders_;
   std::list<Channel> channels_;
-  std::vector<kernels::Correlation> jobs_;
-  std::vector<kernels::TapSums> sums_;
+  std::vector<std::unique_ptr<kernels::Correlator>> correlators_;  // these two for each of the team
+  std::vector<Search> searches_;
+  Team team_;
 };
 
 // The inputs for each stretch of tracking, with the signals that are in their band then. Stretches with none

@@ -136,6 +136,9 @@ void add_receive_command(CLI::App& app) {
             "is decoded; may be repeated");
   command.add_option("--rate", options.rate_hz,
                      "Fixes and observations a second, from 1 to 25 (default: 10)");
+  command.add_option(
+      "--threads", options.threads,
+      "The threads that search and track; any number gives the same results (default: one for each core)");
   command.add_option("--max-doppler", options.max_doppler_hz,
                      "The Doppler to search, in Hz either way, up to 200,000. Each ppm of error in the front "
                      "end's clock takes 1575 Hz (default: 6000)");

@@ -7,6 +7,9 @@ namespace navforge::ros::nodes {
 namespace {
 
 ServerSetup server_setup(const sim::Scenario& scenario, const Link& link, const ServerOptions& options) {
+  if (scenario.mission->uses_receiver)
+    throw InputError(
+        R"(no topic carries IF samples, so "receiver" in localize_with is only for `navforge drive`)");
   drive::SensorSuite suite(scenario.config);
   if (suite.imu)
     suite.imu->output = sim::ImuOutput::kRates;  // as an Imu message holds, whatever the sensor gives

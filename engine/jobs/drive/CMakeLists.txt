@@ -1,1 +1,1 @@
-navforge_module(drive PUBLIC navforge_fuse navforge_mapping navforge_stack)
+navforge_module(drive PUBLIC navforge_fuse navforge_mapping navforge_reception navforge_stack)

@@ -70,8 +70,11 @@ void ClosedLoop::move_car() {
 }
 
 void ClosedLoop::step(const std::optional<Command>& by_hand) {
+  // With nothing but a receiver to go by, the car waits out its cold start.
+  constexpr int64_t kLongestColdStartNs = 120 * kNsPerSecond;
   links_.deliver(t_ns_, stack_);
-  start_job_if_idle();
+  const bool waits = links_.awaits_first_fix() && !mission_.uses_lidar && !mission_.uses_camera;
+  if (!waits || t_ns_ > kLongestColdStartNs) start_job_if_idle();
   const std::optional<Command> scripted = script_.advance_script(t_ns_);
   if (const std::optional<Command>& manual = by_hand ? by_hand : scripted) stack_.drive_by_hand(*manual);
   const std::optional<Command> command = stack_.step(t_ns_);

@@ -15,6 +15,7 @@ SensorLinks::SensorLinks(const sim::Scenario& scenario)
   if (scenario.config.sensor<sim::LidarConfig>() != nullptr) scans_ = source.scans();
   if (scenario.mission->uses_camera) frames_ = source.frames();
   if (scenario.mission->uses_gnss) fixes_ = source.fixes({});
+  if (scenario.mission->uses_receiver) receiver_.emplace(simulation_);
 }
 
 void SensorLinks::deliver(int64_t t_ns, stack::Stack& stack) {
@@ -24,6 +25,7 @@ void SensorLinks::deliver(int64_t t_ns, stack::Stack& stack) {
   for (; !late_fixes_.empty() && late_fixes_.front().t_ns + late_fixes_.front().latency_ns <= t_ns;
        late_fixes_.pop_front())
     stack.add(fusion::PositionFix(late_fixes_.front()));
+  if (receiver_) std::ranges::for_each(receiver_->fixes_by(t_ns), add);
   wheels_.take_up_to(t_ns, [&](const odometry::WheelReading& wheels) {
     imu_.take_up_to(wheels.t_ns, add);
     stack.add(wheels);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "navforge/engine/jobs/drive/receiver_link.hpp"
 #include "navforge/engine/measurements/source.hpp"
 #include "navforge/engine/runtime/simulation.hpp"
 #include "navforge/nav/stack/stack.hpp"
@@ -13,6 +14,7 @@ class SensorLinks {
 
   /// All that has been measured, and has arrived, by then.
   void deliver(int64_t t_ns, stack::Stack& stack);
+  bool awaits_first_fix() const { return receiver_ && !receiver_->has_had_a_fix(); }
 
  private:
   runtime::Simulation simulation_;
@@ -22,6 +24,7 @@ class SensorLinks {
   streams::Reader<CameraFrame> frames_;
   streams::Reader<measurements::ReceivedFix> fixes_;
   std::deque<measurements::ReceivedFix> late_fixes_;
+  std::optional<ReceiverLink> receiver_;
 };
 
 }  // namespace navforge::drive

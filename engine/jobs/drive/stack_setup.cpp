@@ -12,8 +12,13 @@ fusion::Config fusion_config(const sim::Scenario& scenario, const SensorSuite& s
   fuse::Settings settings;
   settings.imu = suite.imu.value_or(settings.imu);
   fuse::adopt_vehicle(scenario.config, settings);
-  fuse::adopt_fixes(*scenario.config.sensor<sim::GpsConfig>(), scenario.config.sky.truth, settings);
-  settings.filter.gnss.antenna_body_m = suite.gps_antenna_body_m;
+  if (scenario.mission->uses_receiver) {
+    fuse::adopt_receiver_fixes(scenario.config.sky.truth, settings);
+    settings.filter.gnss.antenna_body_m = scenario.channels[0].antenna.mount.position_body_m;
+  } else {
+    fuse::adopt_fixes(*scenario.config.sensor<sim::GpsConfig>(), scenario.config.sky.truth, settings);
+    settings.filter.gnss.antenna_body_m = suite.gps_antenna_body_m;
+  }
   settings.filter.vehicle.side_slip_rad_per_g = 1 / scenario.stage.vehicle.rear_cornering_per_rad;
   return settings.config();
 }
@@ -56,7 +61,7 @@ stack::PoseTrackerConfig tracker_config(const sim::Scenario& scenario, const Sen
                                      .origin = suite.origin,
                                      .seed = scenario.stage.seed};
   if (mission.uses_camera && suite.camera) config.camera = suite.camera->camera;
-  if (mission.uses_gnss) config.gnss = fusion_config(scenario, suite);
+  if (mission.uses_gnss || mission.uses_receiver) config.gnss = fusion_config(scenario, suite);
   return config;
 }
 

@@ -48,7 +48,7 @@ std::string adopt_scenario(const sim::ScenarioConfig& scenario, Gnss gnss, const
   std::string antenna;
   if (gnss == Gnss::kReceiver) {
     antenna = antenna_of_receiver(scenario, options);
-    adopt_receiver_fixes(settings);
+    adopt_receiver_fixes(scenario.sky.truth, settings);
   } else if (gnss == Gnss::kFixes && gps != nullptr) {
     antenna = scenario.antennas[gps->antenna].name;
     adopt_fixes(*gps, scenario.sky.truth, settings);

@@ -111,9 +111,10 @@ void adopt_fixes(const sim::GpsConfig& gps, const sim::TrueSkyConfig& sky, Setti
   settings.filter.longest_delay_s += gps.latency_s + gps.latency_jitter_s;
 }
 
-// Its errors are mostly the code loops' noise, which lasts for a second or two.
-void adopt_receiver_fixes(Settings& settings) {
-  settings.filter.gnss.correlation_s = 5;
+// Where the sky is as broadcast, its errors are mostly the code loops' noise, which lasts for a second or
+// two.
+void adopt_receiver_fixes(const sim::TrueSkyConfig& sky, Settings& settings) {
+  if (!sky.differs_from_broadcast()) settings.filter.gnss.correlation_s = 5;
   settings.filter.gnss.fix_delay_sigma_s = 0;
 }
 

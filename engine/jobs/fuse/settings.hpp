@@ -26,7 +26,7 @@ fusion::ImuModel imu_model_of(const sim::ImuConfig& imu);
 // Each sets what a scenario's keys say of a sensor.
 void adopt_vehicle(const sim::ScenarioConfig& scenario, Settings& settings);
 void adopt_fixes(const sim::GpsConfig& gps, const sim::TrueSkyConfig& sky, Settings& settings);
-void adopt_receiver_fixes(Settings& settings);
+void adopt_receiver_fixes(const sim::TrueSkyConfig& sky, Settings& settings);
 void adopt_observables(const sim::ScenarioConfig& scenario, Settings& settings);
 
 /// Applies the JSON file, if one is named, and then each "/json/pointer=VALUE".

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "navforge/engine/core/base/checked.hpp"
+#include "navforge/engine/core/base/cores.hpp"
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/engine/core/base/text.hpp"
 #include "navforge/engine/core/time/calendar.hpp"
@@ -40,6 +41,8 @@ receiver::Config config_of(const Options& options) {
   set(config.loops.pll_hz, "--pll-bandwidth", options.pll_hz, 2, 50);
   set(config.loops.dll_hz, "--dll-bandwidth", options.dll_hz, 0.01, 10);
   set(config.fix.elevation_mask_deg, "--elevation-mask", options.elevation_mask_deg, -90, 90);
+  config.threads =
+      static_cast<size_t>(checked("--threads", options.threads.value_or(available_cores()), 1, 1024));
   config.fix.ionosphere = !options.no_ionosphere;
   if (options.troposphere == "on") {
     config.fix.troposphere = receiver::Troposphere::kOn;

@@ -34,6 +34,7 @@ struct Options {
   std::string troposphere = "auto";
   bool no_ionosphere = false;
   bool no_nulling = false;
+  std::optional<int> threads;
   std::string backend = "auto";
   bool force = false;
 };

@@ -66,6 +66,8 @@ CsvFile fixes_csv(bool with_attitude) {
                          {"sigma_roll_deg,sigma_pitch_deg,sigma_heading_deg",
                           "Only with an array, the attitude's standard deviations."}});
   }
+  file.columns.push_back(
+      {"hpl_m,vpl_m", "The horizontal and vertical protection levels, or empty with no satellite to spare."});
   return file;
 }
 
@@ -128,6 +130,11 @@ void Output::write_fix(const receiver::Fix& fix) {
       fixes_->fixed(angles.roll_deg, 4).fixed(angles.pitch_deg, 4).fixed(angles.heading_deg, 4);
   } else if (with_attitude_) {
     fixes_->text(",,,,,");
+  }
+  if (fix.protection) {
+    fixes_->fixed(fix.protection->horizontal_m, 2).fixed(fix.protection->vertical_m, 2);
+  } else {
+    fixes_->text(",");
   }
   fixes_->end_row();
 }

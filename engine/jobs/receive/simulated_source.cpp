@@ -16,11 +16,11 @@ struct BackgroundRun {
   runtime::Simulation simulation;
 };
 
-receiver::ByteSource bytes_of(kernels::Ring& ring) {
-  return [reader = std::make_shared<kernels::Ring::Reader>(ring),
+receiver::ByteSource bytes_of(kernels::Ring& ring, const AwaitBlock& await) {
+  return [await, reader = std::make_shared<kernels::Ring::Reader>(ring),
           rest = std::span<const std::byte>()](std::span<std::byte> out) mutable {
     size_t filled = take_bytes(rest, out);
-    while (filled < out.size()) {
+    while (filled < out.size() && (!await || await(*reader))) {
       const std::optional<kernels::Ring::Block> block = reader->next();
       if (!block) break;
       rest = block->bytes;
@@ -31,6 +31,18 @@ receiver::ByteSource bytes_of(kernels::Ring& ring) {
 }
 
 }  // namespace
+
+receiver::Input ring_input(runtime::Simulation& simulation, const sim::Channel& channel,
+                           const AwaitBlock& await) {
+  return {.name = channel.name,
+          .format = channel.format,
+          .sample_rate_hz = channel.sample_rate_hz,
+          .lo_hz = channel.lo_hz,
+          .bandwidth_hz = channel.bandwidth_hz,
+          .signals = channel.signals,
+          .antenna_body_m = channel.antenna.mount.position_body_m,
+          .read = bytes_of(simulation.channel(channel.name).ring, await)};
+}
 
 Source simulated_source(sim::Scenario scenario, const Options& options, kernels::Backend backend) {
   if (options.format || options.sample_rate_hz || options.lo_hz || options.bandwidth_hz || options.start ||
@@ -52,16 +64,8 @@ Source simulated_source(sim::Scenario scenario, const Options& options, kernels:
                    .truth_id = runtime::truth_id(run->scenario),
                    .antenna = run->scenario.channels[0].antenna.name,
                    .leaps = stage.sky->leap_table()};
-  for (const sim::Channel& channel : run->scenario.channels) {
-    source.inputs.push_back({.name = channel.name,
-                             .format = channel.format,
-                             .sample_rate_hz = channel.sample_rate_hz,
-                             .lo_hz = channel.lo_hz,
-                             .bandwidth_hz = channel.bandwidth_hz,
-                             .signals = channel.signals,
-                             .antenna_body_m = channel.antenna.mount.position_body_m,
-                             .read = bytes_of(run->simulation.channel(channel.name).ring)});
-  }
+  for (const sim::Channel& channel : run->scenario.channels)
+    source.inputs.push_back(ring_input(run->simulation, channel));
   run->simulation.start();
   return source;
 }

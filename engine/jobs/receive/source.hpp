@@ -3,6 +3,7 @@
 #include "navforge/engine/core/geodesy/earth.hpp"
 #include "navforge/engine/core/time/leap_table.hpp"
 #include "navforge/engine/jobs/receive/options.hpp"
+#include "navforge/engine/runtime/simulation.hpp"
 #include "navforge/engine/sim/channels/channel_config.hpp"
 #include "navforge/engine/sim/scenario/scenario.hpp"
 #include "navforge/kernels/core/backend.hpp"
@@ -24,6 +25,12 @@ struct Source {
   std::string antenna;           // of the first input, where a scenario names it
   LeapTable leaps;
 };
+
+/// Is called before each block is taken. It ends the input by returning false.
+using AwaitBlock = std::function<bool(const kernels::Ring::Reader&)>;
+/// A channel's samples, straight from its ring.
+receiver::Input ring_input(runtime::Simulation& simulation, const sim::Channel& channel,
+                           const AwaitBlock& await = {});
 
 /// Starts to simulate the scenario's channels, and reads them straight from the rings.
 Source simulated_source(sim::Scenario scenario, const Options& options, kernels::Backend backend);

@@ -137,7 +137,8 @@ std::optional<MissionConfig> read_mission(const Keys& root, const Vehicle& vehic
       {"A CSV file of `id,x_m,y_m,z_m`.", "`landmarks.csv` beside `map`; the world's without `map`"});
   const std::vector<size_t> aids = keys.choices(
       "localize_with", {}, kLocalizationAidNames,
-      {"`gnss` is the GNSS/INS solution from `gps` and the first IMU. With none, the pose is dead-reckoned.",
+      {"`gnss` is the GNSS/INS solution from `gps` and the first IMU, and `receiver` is that from the "
+       "software receiver on the IF samples. With none, the pose is dead-reckoned.",
        "`lidar` and `camera` where they can be used, or else `gnss`; none without goals or a route"});
   if (keys.has("localize_with")) mission.localize_with = aids;
   return mission;

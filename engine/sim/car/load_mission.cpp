@@ -34,13 +34,15 @@ void choose_aids(const Location& at, const AidSensors& sensors, Mission& mission
                        mission.uses_lidar},
                       {sensors[1] && !mission.landmarks.empty(),
                        R"("camera" needs that sensor and landmarks)", mission.uses_camera},
-                      {sensors[2], R"("gnss" needs "gps" and "imus")", mission.uses_gnss}};
+                      {sensors[2], R"("gnss" needs "gps" and "imus")", mission.uses_gnss},
+                      {sensors[3], R"("receiver" needs "channels" and "imus")", mission.uses_receiver}};
   std::vector<size_t> chosen = mission.localize_with.value_or(std::vector<size_t>());
   if (!mission.localize_with && (at.has("goals") || at.has("route"))) {
     config::Json names;
     for (size_t i = 0; i < std::size(aids); ++i) {
       // Beside a map, metres of GNSS error would only do harm.
       if (!aids[i].is_possible || (kLocalizationAidNames[i] == "gnss" && !chosen.empty())) continue;
+      if (kLocalizationAidNames[i] == "receiver") continue;  // it makes a drive many times slower
       chosen.push_back(i);
       names.push_back(kLocalizationAidNames[i]);
     }
@@ -51,6 +53,9 @@ void choose_aids(const Location& at, const AidSensors& sensors, Mission& mission
       throw at.error("localize_with", fmt::format("must list what is there: {}", aids[i].needs));
     aids[i].is_used = true;
   }
+  if (mission.uses_gnss && mission.uses_receiver)
+    throw at.error("localize_with",
+                   R"(must not list both "gnss" and "receiver", as the filter takes one kind of fix)");
   if (!chosen.empty()) return;
   if (!mission.initial_pose) throw at.error("initial_pose", "must be known, with nothing in localize_with");
   if (mission.has_job())

@@ -16,7 +16,7 @@ struct ManualStep {
   double steering_rad = 0;
 };
 
-inline constexpr std::string_view kLocalizationAidNames[] = {"lidar", "camera", "gnss"};
+inline constexpr std::string_view kLocalizationAidNames[] = {"lidar", "camera", "gnss", "receiver"};
 
 /// What the navigation stack is to do, and what it is told. It drives the route first, and then to the goals.
 struct MissionConfig {
@@ -43,6 +43,7 @@ struct Mission : MissionConfig {
   bool uses_lidar = false;
   bool uses_camera = false;
   bool uses_gnss = false;
+  bool uses_receiver = false;
 };
 
 }  // namespace navforge::sim

@@ -31,9 +31,11 @@ std::optional<GpsTime> given_start(const StageConfig& config, const Location& ro
 LoadedTrajectory prepare_mission(Scenario& scenario, const Location& root) {
   const ScenarioConfig& config = scenario.config;
   const Origin origin = settle_origin(config, root);
+  const bool has_imu = config.sensor<ImuConfig>() != nullptr;
   const AidSensors sensors = {config.sensor<LidarConfig>() != nullptr,
                               config.sensor<CameraConfig>() != nullptr,
-                              config.sensor<GpsConfig>() != nullptr && config.sensor<ImuConfig>() != nullptr};
+                              config.sensor<GpsConfig>() != nullptr && has_imu,
+                              !config.channels.empty() && !config.channels[0].antenna.is_base && has_imu};
   scenario.mission =
       std::make_shared<Mission>(load_mission(*config.mission, root, *scenario.stage.arena, sensors));
   const Mission& mission = *scenario.mission;

@@ -2,18 +2,25 @@
 
 #include <algorithm>
 
+#include "navforge/nav/receiver/decoding/decoder.hpp"
+
 namespace navforge::receiver {
 namespace {
 
 constexpr std::array kDepthsS = {0.012, 0.048, 0.28};
 
+// A glance finds a signal of 45 dB-Hz.
+constexpr double kGlanceS = 0.004;
+constexpr int64_t kGlanceEveryNs = 4'500'000'000;
+
 // In points of FFT, of which a core does some hundred million a second.
 struct Budget {
   double at_start;
   double per_s;
+  int64_t paid_every_ns;  // in lumps, which keep several threads busy
 };
-constexpr Budget kEnoughSatellites = {1e8, 2e6};
-constexpr Budget kTooFewSatellites = {1.2e9, 2e7};
+constexpr Budget kEnoughSatellites = {1e8, 2e6, 2 * kGlanceEveryNs};
+constexpr Budget kTooFewSatellites = {1.2e9, 2e7, 1};
 constexpr size_t kEnough = 6;
 constexpr double kStrongDbhz = 36;
 
@@ -44,8 +51,20 @@ std::optional<SearchQueue::Task> SearchQueue::next_lost(int64_t t_ns) {
   return std::nullopt;
 }
 
+std::optional<SearchQueue::Task> SearchQueue::next_glance(int64_t t_ns) {
+  // Many at once share the samples' FFT, and the threads.
+  const int64_t due = (t_ns - start_ns_) / kGlanceEveryNs * std::ssize(targets_);
+  while (glances_ < due) {
+    const Target& target = targets_[glances_++ % std::ssize(targets_)];
+    if (!is_tracked(target) && make_decoder(*target.signal, target.satellite))
+      return Task{&target, {periods_in(kGlanceS, target), 0, max_doppler_hz_}};
+  }
+  return std::nullopt;
+}
+
 std::optional<SearchQueue::Task> SearchQueue::next(int64_t t_ns) {
   if (const std::optional<Task> task = next_lost(t_ns)) return task;
+  if (const std::optional<Task> task = next_glance(t_ns)) return task;
   if (tracked_.size() == targets_.size()) return std::nullopt;
   while (tracked_.contains(&targets_[cursor_ % targets_.size()])) ++cursor_;
   const size_t round = cursor_ / targets_.size();
@@ -53,8 +72,9 @@ std::optional<SearchQueue::Task> SearchQueue::next(int64_t t_ns) {
   const Task task = {&target, {periods_in(kDepthsS[round % kDepthsS.size()], target), 0, max_doppler_hz_}};
 
   const Budget budget = strong_.size() < kEnough ? kTooFewSatellites : kEnoughSatellites;
-  credit_ += budget.per_s * seconds_from_ns(t_ns - credited_until_ns_);
-  credited_until_ns_ = t_ns;
+  const int64_t earned_ns = t_ns - floor_mod(t_ns - start_ns_, budget.paid_every_ns) - credited_until_ns_;
+  credit_ += budget.per_s * seconds_from_ns(std::max<int64_t>(earned_ns, 0));
+  credited_until_ns_ += std::max<int64_t>(earned_ns, 0);
   if (round > 0) {
     const double cost = search_cost(target, task.plan);
     if (t_ns == start_ns_) {

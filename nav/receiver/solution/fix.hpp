@@ -14,6 +14,12 @@ struct ArrayAttitude {
   Attitude sigma;
 };
 
+/// Bounds on the error that hold even with one undetected fault.
+struct Protection {
+  double horizontal_m = 0;
+  double vertical_m = 0;
+};
+
 /// Of the first antenna. East, north and up are those at the antenna.
 struct Fix {
   int64_t t_ns = 0;  // GPS time since the start, so with the receiver clock's error taken off
@@ -27,6 +33,7 @@ struct Fix {
   int satellites = 0;
   double hdop = 0;
   double vdop = 0;
+  std::optional<Protection> protection;     // none with no satellite to spare
   std::vector<gnss::SatelliteId> excluded;  // as faulty
   std::optional<ArrayAttitude> array;
 };

@@ -53,10 +53,14 @@ std::optional<Adjustment> adjust(std::span<const Residual> residuals) {
   if (!result.step.allFinite()) return std::nullopt;
 
   double most = 0;
+  result.slopes.resize(3, std::ssize(residuals));
   for (size_t i = 0; i < residuals.size(); ++i) {
     const Vector row = whitened_jacobian(residuals[i]);
     const double square = std::pow(residuals[i].value / residuals[i].sigma - row.dot(result.step), 2);
-    const double normalised_square = square / std::max(1 - row.dot(covariance * row), 1e-6);
+    const Vector gain = covariance * row;
+    const double checked_share = std::max(1 - row.dot(gain), 1e-6);
+    const double normalised_square = square / checked_share;
+    result.slopes.col(static_cast<Eigen::Index>(i)) = gain.head<3>() / std::sqrt(checked_share);
     result.chi_square += square;
     if (normalised_square > most) result.worst = i;
     most = std::max(most, normalised_square);
@@ -73,7 +77,8 @@ std::optional<Adjustment> velocity_of(std::span<Measurement* const> sources, con
     rates.push_back(
         {geometry.direction, 0,
          -measurement->doppler_hz * wavelength_m - geometry.rate_mps + measurement->transmitter->clock_mps,
-         std::hypot(measurement->doppler_sigma_hz * wavelength_m, kRateFloorMps)});
+         std::hypot(measurement->doppler_sigma_hz * wavelength_m, kRateFloorMps,
+                    measurement->multipath_sigma_mps)});
   }
   std::optional<Adjustment> adjustment = adjust(rates);
   while (adjustment && !adjustment->consistent() && adjustment->redundancy > 1) {
@@ -82,6 +87,27 @@ std::optional<Adjustment> velocity_of(std::span<Measurement* const> sources, con
   }
   if (adjustment && !adjustment->consistent()) adjustment->covariance *= adjustment->chi_square;
   return adjustment;
+}
+
+// Klobuchar's model is off by about half, and by much the same share for all satellites. The residuals hardly
+// show that, and it moves the height. This is how far, at one sigma.
+Eigen::Vector3d shared_ionosphere_error_m(std::vector<Residual> residuals, std::span<const double> delays_m) {
+  constexpr double kSharedShare = 0.45;
+  for (size_t i = 0; i < residuals.size(); ++i) residuals[i].value = kSharedShare * delays_m[i];
+  const std::optional<Adjustment> moved = adjust(residuals);
+  return moved ? Eigen::Vector3d(moved->step.head<3>()) : Eigen::Vector3d::Zero();
+}
+
+// Weighted RAIM (Walter and Enge, 1995): the error from the worst single fault that just passes the test,
+// plus the noise at a missed detection of 1 in 1000.
+Protection protection_of(const Adjustment& adjustment, const Eigen::Matrix3d& ecef_R_enu,
+                         const Eigen::Matrix3d& covariance_enu_m2) {
+  constexpr double kMissedSigmas = 3.29;
+  const Eigen::Matrix3Xd faults_m =
+      ecef_R_enu.transpose() * adjustment.slopes * std::sqrt(adjustment.threshold());
+  return {faults_m.topRows<2>().colwise().norm().maxCoeff() +
+              kMissedSigmas * std::sqrt(covariance_enu_m2.diagonal().head<2>().sum()),
+          faults_m.row(2).cwiseAbs().maxCoeff() + kMissedSigmas * std::sqrt(covariance_enu_m2(2, 2))};
 }
 
 }  // namespace
@@ -96,6 +122,7 @@ void FixSolver::linearise(Solution& solution, std::span<Measurement* const> cand
   solution.residuals.clear();
   solution.sources.clear();
   solution.troposphere_m.clear();
+  solution.ionosphere_m.clear();
   const Geodetic place = geodetic_from_ecef(solution.ecef_m);
   const Eigen::Matrix3d enu_R_ecef = ecef_R_enu(place).transpose();
   for (Measurement* measurement : candidates) {
@@ -119,12 +146,14 @@ void FixSolver::linearise(Solution& solution, std::span<Measurement* const> cand
     const int clock = clock_of(measurement->satellite.system);
     const double predicted_m = geometry.range_m + solution.clocks_m[clock] -
                                measurement->transmitter->clock_m + measurement->atmosphere_m;
-    const Eigen::Vector4d errors_m(measurement->pseudorange_sigma_m, kRangeFloorM,
+    const Eigen::Vector4d errors_m(measurement->pseudorange_sigma_m,
+                                   std::hypot(kRangeFloorM, measurement->multipath_sigma_m),
                                    kIonosphereShare * ionosphere_m, kTroposphereShare * troposphere_m);
     solution.residuals.push_back(
         {geometry.direction, clock, measurement->pseudorange_m - predicted_m, errors_m.norm()});
     solution.sources.push_back(measurement);
     solution.troposphere_m.push_back(troposphere_m);
+    solution.ionosphere_m.push_back(ionosphere_m);
   }
 }
 
@@ -168,6 +197,8 @@ std::optional<Fix> FixSolver::solve(Epoch& epoch, const gnss::Klobuchar& klobuch
     if (measurement.transmitter) candidates.push_back(&measurement);
   }
   std::optional<Solution> solution = converge(candidates, epoch, klobuchar);
+  if (solution && near_ground(solution->ecef_m) && multipath_.weigh(epoch.t_ns, candidates))
+    solution = converge(candidates, epoch, klobuchar);
   if (!solution) return std::nullopt;
   const bool corrected = corrects_troposphere();
   test_troposphere(*solution);
@@ -190,12 +221,21 @@ std::optional<Fix> FixSolver::solve(Epoch& epoch, const gnss::Klobuchar& klobuch
   const auto in_enu = [&](const Adjustment& of) {
     return Eigen::Matrix3d(axes.transpose() * of.covariance * axes);
   };
+  const Eigen::Vector3d shared_m =
+      axes.transpose() * shared_ionosphere_error_m(solution->residuals, solution->ionosphere_m);
   for (Residual& residual : solution->residuals) residual.sigma = 1;
   const std::optional<Adjustment> geometry = adjust(solution->residuals);
   const std::optional<Adjustment> velocity = velocity_of(solution->sources, fix.position_ecef_m);
   if (!velocity || !geometry || geometry->covariance.trace() > kWorstPdop * kWorstPdop) return std::nullopt;
 
-  fix.position_covariance_enu_m2 = in_enu(solution->adjustment);
+  // Residuals that are larger than expected, though not enough for a fault, show that the sigmas are too
+  // small.
+  const Adjustment& adjustment = solution->adjustment;
+  fix.position_covariance_enu_m2 =
+      in_enu(adjustment) * std::max(1.0, adjustment.chi_square / std::max(adjustment.redundancy, 1)) +
+      shared_m * shared_m.transpose();
+  if (adjustment.redundancy > 0)
+    fix.protection = protection_of(adjustment, axes, fix.position_covariance_enu_m2);
   fix.velocity_enu_mps = axes.transpose() * velocity->step.head<3>();
   fix.velocity_covariance_enu_m2ps2 = in_enu(*velocity);
   fix.clock_m = solution->clocks_m[std::ranges::min(solution->residuals, {}, &Residual::clock).clock];

@@ -8,6 +8,7 @@
 #include "navforge/nav/receiver/config.hpp"
 #include "navforge/nav/receiver/measurements.hpp"
 #include "navforge/nav/receiver/solution/fix.hpp"
+#include "navforge/nav/receiver/solution/multipath.hpp"
 
 namespace navforge::receiver {
 
@@ -28,13 +29,16 @@ struct Adjustment {
   double chi_square = 0;
   int redundancy = 0;
   size_t worst = 0;  // whose removal lowers chi_square the most
+  /// A column for each residual: how far a fault in it moves the coordinates, for each unit of the root of
+  /// the chi-square that it adds.
+  Eigen::Matrix3Xd slopes;
 
-  /// Passes a test whose false alarms are about 1 in 10,000, by the Wilson-Hilferty quantile.
-  bool consistent() const {
-    if (redundancy == 0) return true;
+  /// False alarms are about 1 in 10,000, by the Wilson-Hilferty quantile. It needs some redundancy.
+  double threshold() const {
     const double variance = 2.0 / (9 * redundancy);
-    return chi_square < redundancy * std::pow(1 - variance + 3.72 * std::sqrt(variance), 3);
+    return redundancy * std::pow(1 - variance + 3.72 * std::sqrt(variance), 3);
   }
+  bool consistent() const { return redundancy == 0 || chi_square < threshold(); }
 };
 
 /// Position, velocity and time from one epoch alone, with a clock for each system and fault exclusion.
@@ -56,6 +60,7 @@ class FixSolver {
     std::vector<Residual> residuals;
     std::vector<Measurement*> sources;  // of each residual
     std::vector<double> troposphere_m;
+    std::vector<double> ionosphere_m;
   };
 
   void linearise(Solution& solution, std::span<Measurement* const> candidates, const Epoch& epoch,
@@ -65,6 +70,7 @@ class FixSolver {
   void test_troposphere(const Solution& solution);
 
   FixConfig config_;
+  MultipathMonitor multipath_;
   Eigen::Vector3d last_ecef_m_ = Eigen::Vector3d::Zero();
   // Running means of chi-square with and without the troposphere's correction.
   double chi_square_with_ = 0;

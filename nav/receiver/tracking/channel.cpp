@@ -46,7 +46,17 @@ bool Channel::ends_update(int64_t period) const {
   return floor_mod(period + 1 - pattern_start_.value_or(0), loops_.periods_per_update()) == 0;
 }
 
-void Channel::plan(int64_t limit, int64_t epoch_ns, std::vector<kernels::Correlation>& jobs) {
+void Channel::track(int64_t limit, int64_t epoch_ns, kernels::Correlator& correlator) {
+  for (plan(limit, epoch_ns); !jobs_.empty(); plan(limit, epoch_ns)) {
+    sums_.resize(jobs_.size());
+    correlator.correlate(target().band->planes(), jobs_, sums_);
+    absorb(epoch_ns);
+  }
+}
+
+// The jobs for the periods up to the loops' next update.
+void Channel::plan(int64_t limit, int64_t epoch_ns) {
+  jobs_.clear();
   int64_t first = next_sample_;
   for (int64_t period = period_;; ++period) {
     const int64_t end = oscillator_.start_of(period + 1);
@@ -57,21 +67,21 @@ void Channel::plan(int64_t limit, int64_t epoch_ns, std::vector<kernels::Correla
     position_carry_ += position - static_cast<double>(steps);
     for (const int64_t tap_steps : loops_.tap_steps()) add_tap(job, *replica_, steps + tap_steps);
     if (data_replica_) add_tap(job, *data_replica_, steps);
-    jobs.push_back(job);
+    jobs_.push_back(job);
 
     const bool compare =
         beam_ || (!array_products_.empty() &&
                   std::abs(target().band->clock().time_ns((first + end) / 2) - epoch_ns) < kArrayReachNs);
     planned_.push_back({end, compare ? static_cast<int>(array_products_.size()) : 0});
     if (!beam_) job.tap_count = 1;
-    for (job.input = 1; job.input <= planned_.back().other_antennas; ++job.input) jobs.push_back(job);
+    for (job.input = 1; job.input <= planned_.back().other_antennas; ++job.input) jobs_.push_back(job);
     if (ends_update(period)) return;
     first = end;
   }
 }
 
-void Channel::absorb(std::span<const kernels::TapSums>& sums, int64_t epoch_ns, Broadcasts& broadcasts) {
-  if (planned_.empty()) return;
+void Channel::absorb(int64_t epoch_ns) {
+  std::span<const kernels::TapSums> sums = sums_;
   const SampleClock& clock = target().band->clock();
   const int64_t epoch_sample = clock.first_index_from(epoch_ns);
   if (next_sample_ <= epoch_sample && epoch_sample < planned_.back().end && loops_.is_valid()) {
@@ -82,7 +92,7 @@ void Channel::absorb(std::span<const kernels::TapSums>& sums, int64_t epoch_ns, 
   for (const Planned& planned : planned_) {
     Beam::Taps taps;
     for (int tap = 0; tap < kernels::kMostTaps; ++tap) taps[tap] = tap_sum(sums[0], tap);
-    add_period(beam_ ? beam_->combine(sums.first(1 + planned.other_antennas)) : taps, broadcasts);
+    add_period(beam_ ? beam_->combine(sums.first(1 + planned.other_antennas)) : taps);
     for (int k = 0; k < planned.other_antennas && !beam_; ++k)
       array_products_[k] += tap_sum(sums[k + 1], kPromptTap) * std::conj(tap_sum(sums[0], kPromptTap));
     sums = sums.subspan(1 + planned.other_antennas);
@@ -93,7 +103,7 @@ void Channel::absorb(std::span<const kernels::TapSums>& sums, int64_t epoch_ns, 
   if (ends_update(period_ - 1)) update_loops();
 }
 
-void Channel::add_period(const Beam::Taps& sums, Broadcasts& broadcasts) {
+void Channel::add_period(const Beam::Taps& sums) {
   const auto taps = static_cast<int>(loops_.tap_steps().size());
   const int64_t place = floor_mod(period_ - pattern_start_.value_or(0), std::ssize(pattern_));
   const double sign = pattern_start_ ? pattern_[place] : 1;
@@ -106,21 +116,25 @@ void Channel::add_period(const Beam::Taps& sums, Broadcasts& broadcasts) {
     found_pattern_start_ =
         sync_.push(period_, values[kPromptTap], loops_.signal_power(), loops_.noise_power());
   if (data_replica_) {
-    add_symbol(data_sign_ * sums[taps].real(), broadcasts);
+    symbols_.push_back({static_cast<float>(data_sign_ * sums[taps].real()), period_});
   } else if (pattern_start_) {
     symbol_ += values[kPromptTap].real();
-    if (ends_symbol) add_symbol(std::exchange(symbol_, 0), broadcasts);
+    if (ends_symbol) symbols_.push_back({static_cast<float>(std::exchange(symbol_, 0)), period_});
   }
 }
 
-void Channel::add_symbol(double value, Broadcasts& broadcasts) {
-  const std::optional<FrameEnd> end = decoder_->push(static_cast<float>(value), broadcasts);
-  if (!end) return;
-  last_frame_period_ = period_;
-  const Polarity polarity = end->inverted ? Polarity::kInverted : Polarity::kUpright;
-  if (polarity != polarity_) carrier_offset_cycles_.reset();
-  polarity_ = polarity;
-  if (end->ns_of_week) set_time(period_ + 1, *end->ns_of_week);
+void Channel::decode(Broadcasts& broadcasts) {
+  for (const auto [value, period] : symbols_) {
+    const std::optional<FrameEnd> end = decoder_->push(value, broadcasts);
+    if (!end) continue;
+    last_frame_period_ = period;
+    if (end->ns_of_week) set_time(period + 1, *end->ns_of_week);
+    if (last_unlocked_period_ > period) continue;
+    const Polarity polarity = end->inverted ? Polarity::kInverted : Polarity::kUpright;
+    if (polarity != polarity_) carrier_offset_cycles_.reset();
+    polarity_ = polarity;
+  }
+  symbols_.clear();
 }
 
 void Channel::update_loops() {
@@ -129,6 +143,7 @@ void Channel::update_loops() {
   update_beam();
   pattern_start_ = found_pattern_start_;
   if (!loops_.phase_locked()) {
+    last_unlocked_period_ = period_;
     polarity_ = Polarity::kUnknown;
     carrier_offset_cycles_.reset();
   } else if (loops_.is_valid()) {

@@ -30,10 +30,10 @@ class Channel {
   const Target& target() const { return *oscillator_.target; }
   int64_t next_sample() const { return next_sample_; }
 
-  /// Adds jobs for the periods that end by `limit`, up to the loops' next update.
-  void plan(int64_t limit, int64_t epoch_ns, std::vector<kernels::Correlation>& jobs);
-  /// Takes their sums off the front of `sums`.
-  void absorb(std::span<const kernels::TapSums>& sums, int64_t epoch_ns, Broadcasts& broadcasts);
+  /// Follows the periods that end by `limit`. It touches nothing that other channels do.
+  void track(int64_t limit, int64_t epoch_ns, kernels::Correlator& correlator);
+  /// Passes the symbols that tracking has found to the decoder.
+  void decode(Broadcasts& broadcasts);
 
   /// Once the epoch is kArrayReachNs past. None if the channel was not locked at it.
   std::optional<Reading> take_reading();
@@ -61,9 +61,15 @@ class Channel {
     int other_antennas;
   };
 
+  struct Symbol {
+    float value;
+    int64_t period;  // its last
+  };
+
   bool ends_update(int64_t period) const;
-  void add_period(const Beam::Taps& sums, Broadcasts& broadcasts);
-  void add_symbol(double value, Broadcasts& broadcasts);
+  void plan(int64_t limit, int64_t epoch_ns);
+  void absorb(int64_t epoch_ns);
+  void add_period(const Beam::Taps& sums);
   void update_loops();
   void update_beam();
 
@@ -81,10 +87,14 @@ class Channel {
   int64_t next_sample_;
   double position_carry_ = 0;
   std::vector<Planned> planned_;
+  std::vector<kernels::Correlation> jobs_;
+  std::vector<kernels::TapSums> sums_;
 
   std::optional<int64_t> pattern_start_;  // a period
   std::optional<int64_t> found_pattern_start_;
   double symbol_ = 0;
+  std::vector<Symbol> symbols_;
+  int64_t last_unlocked_period_ = INT64_MIN;
   std::optional<int64_t> period_zero_ns_;
   Polarity polarity_ = Polarity::kUnknown;
   std::optional<double> carrier_offset_cycles_;

@@ -123,6 +123,10 @@ void Loops::measure(const Interval& interval) {
   const double power = (interval.powers[kPromptTap] - interval.periods * noise_power_) / interval.weight;
   low_pass(signal_power_, power, 0.02);
   low_pass(recent_power_, power, 0.4);
+  // A tone on one of the code's spectral lines passes for a signal, but is as strong at any delay.
+  low_pass(tone_power_, (interval.powers[kNoiseTap] - interval.periods * noise_power_) / interval.weight,
+           0.02);
+  const bool is_tone = 3 * tone_power_ > signal_power_;
 
   // A Costas discriminator ignores the symbols' signs. A pilot whose secondary code is wiped off has none,
   // and gets a four-quadrant one, whose doubled range holds lock on a weak signal.
@@ -133,7 +137,7 @@ void Loops::measure(const Interval& interval) {
   const double angle_rad = std::arg(sign_known ? interval.prompts * pilot_level_ : interval.squares);
   phase_error_cycles_ = angle_rad / kTurnRad / (sign_known ? 1 : 2);
   low_pass(lock_indicator_, interval.squares == 0.0 ? 0 : std::cos(angle_rad), 0.08);
-  locked_ = lock_indicator_ > (locked_ ? 0.35 : 0.6) && cn0_dbhz() > kWeakestDbhz;
+  locked_ = lock_indicator_ > (locked_ ? 0.35 : 0.6) && cn0_dbhz() > kWeakestDbhz && !is_tone;
 }
 
 void Loops::steer_carrier(const Interval& interval, Oscillator& oscillator) {

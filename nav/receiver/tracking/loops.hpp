@@ -79,6 +79,7 @@ class Loops {
   double signal_power_;
   double recent_power_;
   double noise_power_;
+  double tone_power_ = 0;  // what adds up in step with the carrier, far from the peak
   double phase_error_cycles_ = 0;
   double lock_indicator_ = 0;  // the mean cosine of the discriminator's angle
   bool locked_ = false;

@@ -98,8 +98,10 @@ class Observations(RunCase):
 
 class Received(RunCase):
     def test_the_receivers_own_file(self):
-        turn = {"speed_mps": 15, "segments": [{"duration_s": 12, "turn_deg": 60}]}
-        self.simulate(trajectory=turn, clock={"model": "tcxo"}, channels=[{"sample_rate_hz": 2.6e6}], observables={})
+        turn = {"speed_mps": 15, "segments": [{"duration_s": 16, "turn_deg": 60}]}
+        self.simulate(
+            trajectory=turn, clock={"model": "tcxo"}, channels=[{"sample_rate_hz": 2.6e6}], observables={}
+        )
         self.navforge("receive", "run", "--ephemeris", "run/sky.nav", "-o", "run")
         errors = self.report("--observations", "run/received.obs")["observations"]["received.obs"]["signals"]
         self.assertLess(errors["gps_l1ca"]["code_m"]["rms"], 2)

@@ -8,7 +8,6 @@ from made_run import TRUTH, RunCase, truth_row
 
 JAMMER = {"interference": [{"kind": "tone", "js_db": 60, "from_s": 8, "to_s": 12}]}
 SUITE = Path(__file__).parents[3] / "examples/suite"
-FAILING = {"spoofer", "town"}
 
 
 class Judged(RunCase):
@@ -134,4 +133,4 @@ class Suite(Judged):
             with self.subTest(scenario.stem):
                 self.navforge("run", str(scenario), "-o", "run", "--force")
                 self.navforge("receive", "run", "-o", "run", "--force")
-                self.assertTrue(self.checks(3 if scenario.stem in FAILING else 0)["first_fix_s"][1])
+                self.assertTrue(self.checks(3 if scenario.stem == "spoofer" else 0)["first_fix_s"][1])

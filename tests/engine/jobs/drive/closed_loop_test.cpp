@@ -179,6 +179,7 @@ TEST(Mission, MistakesAreNamed) {
        {std::pair(R"({"trajectory": {"speed_mps": 1}})", "left out where a mission"),
         {R"({"mission": {"goals": [[1, 2]]}})", "[x_m, y_m, yaw_deg]"},
         {R"({"mission": {"localize_with": ["gnss"]}})", R"("gnss" needs)"},
+        {R"({"mission": {"localize_with": ["receiver"]}})", R"("receiver" needs)"},
         {R"({"mission": {"route": [[1, 1], [1, 1]]}})", "two different points"},
         {R"({"mission": {"manual": [{"duration_s": 2}, {"from_s": 1, "duration_s": 1}]}})", "from_s"},
         {R"({"world": null})", "for the lidar"}}) {

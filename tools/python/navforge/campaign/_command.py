@@ -64,7 +64,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="N",
         type=_count,
         default=1,
-        help="the threads of each run or drive, from 1 to 1024 (default: 1)",
+        help="the threads of each run, drive or receive, from 1 to 1024 (default: 1)",
     )
     parser.add_argument(
         "--force",

@@ -1,0 +1,107 @@
+// Whether a fix's sigmas and protection levels hold, and whether the search keeps looking.
+
+#include <random>
+
+#include "heard.hpp"
+
+namespace navforge::testing {
+namespace {
+
+Eigen::Vector3d error_enu_m(const Heard& heard, const receiver::Fix& fix) {
+  return ecef_R_enu(fix.place).transpose() * (fix.position_ecef_m - heard.antenna_ecef_m(fix.t_ns));
+}
+
+// On the worst axis.
+double share_within_three_sigmas(const Heard& heard) {
+  Eigen::Array3d inside = Eigen::Array3d::Zero();
+  for (const receiver::Fix& fix : heard.fixes) {
+    const Eigen::Array3d bounds_m = 3 * fix.position_covariance_enu_m2.diagonal().cwiseSqrt();
+    inside += (error_enu_m(heard, fix).array().abs() <= bounds_m).cast<double>();
+  }
+  const double share = inside.minCoeff() / static_cast<double>(heard.fixes.size());
+  fmt::print("{:.1f} m RMS, {:.1f}% within three sigmas\n", heard.position_errors_m().rms(), 100 * share);
+  return share;
+}
+
+// Buildings of 9 to 40 m line both sides of the road, from where the first fix has been made.
+std::string town_drive(unsigned seed, const char* start, double loss_db) {
+  std::mt19937 random(seed);
+  const auto between = [&](double least, double most) {
+    return least + (most - least) * static_cast<double>(random()) / static_cast<double>(std::mt19937::max());
+  };
+  std::string buildings;
+  for (const int side : {-1, 1}) {
+    for (int east_m = 300; east_m < 700; east_m += 55) {
+      const std::array drawn = {between(20, 26), between(40, 55), between(9, 40)};
+      buildings +=
+          fmt::format(R"({}{{"position_m": [{}, {}], "size_m": [{}, 20, {}], "reflection_loss_db": {}}})",
+                      buildings.empty() ? "" : ",", east_m, side * drawn[0], drawn[1], drawn[2], loss_db);
+    }
+  }
+  return fmt::format(R"("seed": {}, "start_gps_time": "{}", "sky": {{"errors": "typical"}},
+      "origin": {{"lat_deg": {}, "lon_deg": 11, "heading_deg": 90}}, "antennas": [{{"pattern": "patch"}}],
+      "trajectory": {{"speed_mps": 10, "segments": [{{"duration_s": 70}}]}},
+      "surroundings": {{"buildings": [{}]}}, "channels": [{{"sample_rate_hz": 2600000}}])",
+                     seed, start, between(-50, 60), buildings);
+}
+
+TEST(Integrity, SigmasHoldInATown) {
+  for (const std::string& keys :
+       {town_drive(1, "2024-05-03T07:00:24", 10), town_drive(2, "2031-11-20T15:30:24", 6)}) {
+    const Heard heard(keys);
+    ASSERT_GT(heard.fixes.size(), 350U);
+    Errors code_m;
+    for (const receiver::Epoch& epoch : heard.epochs) {
+      for (const receiver::Measurement& one : epoch.measurements) {
+        const Reception truth = heard.reception(*one.signal, one.satellite, epoch.t_ns);
+        code_m.add(one.pseudorange_m - truth.pseudorange_m(heard.antenna_ecef_m(epoch.t_ns)));
+      }
+    }
+    EXPECT_GT(code_m.worst, 15) << "reflections should be tracked";
+    EXPECT_GE(share_within_three_sigmas(heard), 0.95);
+  }
+}
+
+// A sweep that repeats is a comb of tones, onto which the channels can lock as they come out of the tunnel.
+TEST(Integrity, SigmasHoldWhileAChirpJammerComesNearer) {
+  const Heard heard(R"("origin": {"heading_deg": 90}, "channels": [{"sample_rate_hz": 2000000}],
+      "trajectory": {"speed_mps": 10, "segments": [{"duration_s": 50}]},
+      "surroundings": {"tunnels": [{"from_s": 26, "to_s": 30}], "interference": [
+          {"kind": "chirp", "js_db": 55, "sweep_hz": 4000000, "period_s": 0.00002, "from_s": 27,
+           "position_m": [530, 15, 1], "reference_m": 15}]})");
+  EXPECT_GE(share_within_three_sigmas(heard), 0.95);
+}
+
+// So slow a fault moves the fix for a long time before it can be detected.
+TEST(Integrity, ProtectionLevelsBoundTheErrorOfACreepingClock) {
+  const Heard heard(kBeijing + R"("duration_s": 60, "channels": [{"sample_rate_hz": 2600000}],
+      "sky": {"events": [{"satellite": "G04", "from_s": 25, "clock_ramp_mps": 0.5}]})");
+  ASSERT_GT(heard.fixes.size(), 300U);
+  EXPECT_THAT(heard.fixes.back().excluded, ::testing::ElementsAre(SatelliteId{System::kGps, 4}));
+  for (const receiver::Fix& fix : heard.fixes) {
+    const receiver::Protection protection = fix.protection.value_or(receiver::Protection());
+    ASSERT_LT(error_enu_m(heard, fix).head<2>().norm(), protection.horizontal_m);
+    ASSERT_LT(std::abs(error_enu_m(heard, fix).z()), protection.vertical_m);
+    ASSERT_LT(protection.horizontal_m, 20);
+  }
+}
+
+TEST(Integrity, AStrongSatelliteIsFoundWithinFiveSecondsOfAppearing) {
+  const std::map<int, double> appears_s = {{18, 4.6}, {19, 11}, {22, 13.6}, {30, 17.9}};
+  std::string events;
+  for (const auto& [prn, t_s] : appears_s)
+    events += fmt::format(R"({}{{"satellite": "G{}", "to_s": {}, "outage": true}})",
+                          events.empty() ? "" : ",", prn, t_s);
+  const Heard heard(kBeijing + R"("duration_s": 24, "channels": [{"sample_rate_hz": 2600000}],
+      "sky": {"cn0_dbhz": 45, "events": [)" +
+                    events + "]}");
+  for (const auto& [prn, t_s] : appears_s) {
+    const auto found = std::ranges::find(heard.acquisitions, SatelliteId{System::kGps, prn},
+                                         &receiver::Acquisition::satellite);
+    ASSERT_NE(found, heard.acquisitions.end()) << prn;
+    EXPECT_NEAR(seconds_from_ns(found->t_ns), t_s + 2.5, 2.5) << prn;
+  }
+}
+
+}  // namespace
+}  // namespace navforge::testing
