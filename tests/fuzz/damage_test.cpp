@@ -43,6 +43,9 @@ TEST(Damage, Clocks) {
   expect_to_read_or_refuse(
       "clk", data_path("nav/sky_2020-177_ESBC/GRG0MGXFIN_20201770000_01D_30S_CLK.CLK.gz"), 40'000);
 }
+TEST(Damage, Observations) {
+  expect_to_read_or_refuse("obs", data_path("town/tsim_sha_tsui/COM3_190428_124409.obs.gz"), 20'000);
+}
 TEST(Damage, Ionex) {
   expect_to_read_or_refuse("ionex", data_path("nav/sky_2016-158_Berlin/casg1580.16i.gz"), 200'000);
 }

@@ -7,6 +7,7 @@
 #include "navforge/engine/io/products/precise_files.hpp"
 #include "navforge/engine/io/rinex/almanac.hpp"
 #include "navforge/engine/io/rinex/rinex_nav.hpp"
+#include "navforge/engine/io/rinex/rinex_obs.hpp"
 #include "navforge/engine/io/samples/recording_reader.hpp"
 #include "navforge/engine/io/track/pose_file.hpp"
 #include "navforge/engine/sim/scenario/scenario.hpp"
@@ -29,6 +30,14 @@ inline void parse_product(std::string_view parser, TextFile file) {
   for (const AntennaCalibration& antenna : antennas) antenna.nearest_band(kGpsL1Hz).delay_m({0.6, 0, 0.8});
 }
 
+inline void parse_observations(const std::filesystem::path& path) {
+  std::vector<const Signal*> signals;
+  for (const Signal& signal : signal_table()) signals.push_back(&signal);
+  RinexObsReader reader(path, signals);
+  for (std::vector<Observation> epoch; reader.next(epoch);) {
+  }
+}
+
 /// Gives a file to the parser of that name. Whatever it holds, only InputError may come of it.
 inline void parse_as(std::string_view parser, const std::filesystem::path& path) {
   if (parser == "rinex") {
@@ -38,6 +47,8 @@ inline void parse_as(std::string_view parser, const std::filesystem::path& path)
                    {System::kGps, System::kGalileo, System::kBeidou, System::kGlonass, System::kQzss,
                     System::kSbas, System::kNavic},
                    data);
+  } else if (parser == "obs") {
+    parse_observations(path);
   } else if (parser == "almanac") {
     TextFile file(path);
     if (is_almanac(file)) read_almanac(file);

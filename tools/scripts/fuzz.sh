@@ -5,7 +5,7 @@
 
 seconds=${1:-300}
 parsers=("${@:2}")
-((${#parsers[@]} > 0)) || parsers=(rinex almanac sky sp3 clk ionex antex nmea tables times carmen sigmf ion geojson map_image scenario)
+((${#parsers[@]} > 0)) || parsers=(rinex obs almanac sky sp3 clk ionex antex nmea tables times carmen sigmf ion geojson map_image scenario)
 data=$(readlink -m -- "${NAVFORGE_TEST_DATA:-$root/../shared/data}")
 
 # seed PARSER FILE...: the start of each file, in whole lines.
@@ -40,6 +40,7 @@ for file in "$data"/nav/*/*.16i.gz; do
     printf '%60sEND OF TEC MAP\n' ''
   } >corpus/ionex/seed
 done
+seed obs "$data"/town/*/*.obs.gz
 seed nmea "$data"/trajectories/nmea/*
 seed tables "$data"/trajectories/*/*
 seed times "$data"/trajectories/kitti_o*/*times.txt "$data"/trajectories/kitti_oxts/*/timestamps.txt

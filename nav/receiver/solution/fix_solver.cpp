@@ -98,7 +98,7 @@ Eigen::Vector3d shared_ionosphere_error_m(std::vector<Residual> residuals, std::
   return moved ? Eigen::Vector3d(moved->step.head<3>()) : Eigen::Vector3d::Zero();
 }
 
-// Weighted RAIM (Walter and Enge, 1995): the error from the worst single fault that just passes the test,
+// Weighted RAIM: the error from the worst single fault that just passes the test,
 // plus the noise at a missed detection of 1 in 1000.
 Protection protection_of(const Adjustment& adjustment, const Eigen::Matrix3d& ecef_R_enu,
                          const Eigen::Matrix3d& covariance_enu_m2) {

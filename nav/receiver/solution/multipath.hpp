@@ -7,8 +7,8 @@
 
 namespace navforge::receiver {
 
-/// Suspects a signal that is weaker than it should be of being a reflection, after the SIGMA-delta model of
-/// Brunner, Hartinger and Troyer (1999). A loss that all satellites share, as under a jammer, is no sign.
+/// Suspects a signal that is weaker than it should be of being a reflection. A loss that all satellites
+/// share, as under a jammer, is no sign.
 class MultipathMonitor {
  public:
   /// Sets the multipath sigmas of measurements that have their elevations. Returns whether any is suspect.
