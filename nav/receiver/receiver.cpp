@@ -133,9 +133,11 @@ class Receiver {
   std::vector<Attempt> due_searches() {
     constexpr size_t kBatch = 16;
     std::vector<Attempt> attempts;
+    std::set<const Target*> pending;
     while (attempts.size() < kBatch) {
-      std::optional<SearchQueue::Task> task = queue_.next(now_ns_);
+      std::optional<SearchQueue::Task> task = queue_.next(now_ns_, pending);
       if (!task) break;
+      pending.insert(task->target);
       const int64_t first = task->target->band->clock().first_index_from(now_ns_);
       task->plan.periods = periods_ahead(*task->target, first, task->plan.periods);
       attempts.push_back({task->target, task->plan, first});

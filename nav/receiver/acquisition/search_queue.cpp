@@ -62,13 +62,14 @@ std::optional<SearchQueue::Task> SearchQueue::next_glance(int64_t t_ns) {
   return std::nullopt;
 }
 
-std::optional<SearchQueue::Task> SearchQueue::next(int64_t t_ns) {
+std::optional<SearchQueue::Task> SearchQueue::next(int64_t t_ns, const std::set<const Target*>& pending) {
   if (const std::optional<Task> task = next_lost(t_ns)) return task;
   if (const std::optional<Task> task = next_glance(t_ns)) return task;
   if (tracked_.size() == targets_.size()) return std::nullopt;
   while (tracked_.contains(&targets_[cursor_ % targets_.size()])) ++cursor_;
   const size_t round = cursor_ / targets_.size();
   const Target& target = targets_[cursor_ % targets_.size()];
+  if (pending.contains(&target)) return std::nullopt;
   const Task task = {&target, {periods_in(kDepthsS[round % kDepthsS.size()], target), 0, max_doppler_hz_}};
 
   const Budget budget = strong_.size() < kEnough ? kTooFewSatellites : kEnoughSatellites;

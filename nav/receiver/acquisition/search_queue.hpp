@@ -19,8 +19,9 @@ class SearchQueue {
     const Target* target;
     SearchPlan plan;
   };
-  /// The next search that is due at `t_ns`, if any.
-  std::optional<Task> next(int64_t t_ns);
+  /// The next search that is due at `t_ns`, if any. A deeper one waits for the result of one that is
+  /// `pending`.
+  std::optional<Task> next(int64_t t_ns, const std::set<const Target*>& pending);
 
   /// Whether a tracked signal could pass for this one, by cross-correlation.
   bool is_cross_correlation(const Target& target, double doppler_hz, double cn0_dbhz) const;

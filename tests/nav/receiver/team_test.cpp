@@ -47,8 +47,8 @@ TEST(Team, AnyNumberOfThreadsHearsTheSame) {
                                             {System::kBeidou, 1},
                                             {System::kBeidou, 3}}});
     EXPECT_GT(heard.summary->nulled_s, 1);
-    std::vector<double> values;
-    for (const receiver::Acquisition& found : heard.acquisitions) values.push_back(found.doppler_hz);
+    std::vector<double> values(heard.acquisitions.size());
+    std::ranges::transform(heard.acquisitions, values.begin(), &receiver::Acquisition::doppler_hz);
     for (const receiver::Epoch& epoch : heard.epochs) {
       for (const receiver::Measurement& one : epoch.measurements)
         values.insert(values.end(), {one.pseudorange_m, one.carrier_cycles, one.cn0_dbhz});

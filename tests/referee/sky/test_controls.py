@@ -381,7 +381,7 @@ def test_the_repeater_of_the_example_misleads_the_fixes():
 def test_fixes_are_scored_at_the_antenna_that_was_received():
     antennas = [{"name": "front", "position_m": [9, 0, 1]}, {"name": "rear", "position_m": [-9, 0, 1]}]
     channels = [{"antenna": antenna["name"], "sample_rate_hz": 2e6} for antenna in antennas]
-    run({"duration_s": 15, "antennas": antennas, "channels": channels})
+    run({"duration_s": 15, "antennas": antennas, "channels": channels, "observables": {}})
     navforge("receive", "run", "--channels", "ch1", "--ephemeris", "run/sky.nav", "-o", "run")
     navforge("report", "run")
     fixes = json.loads(Path("run/report.json").read_text())["estimates"]["fixes.csv"]

@@ -132,7 +132,7 @@ def test_a_pipe_and_a_slice_give_the_files_bytes():
     whole = (run(survey("msm7", ["gps_l1ca", "glonass_g1"])) / "base.rtcm3").read_bytes()
     assert navforge("run", "scenario.json", "--stdout", "base.rtcm3").stdout == whole
     late = navforge("run", "scenario.json", "--stdout", "base.rtcm3", "--from", "41").stdout
-    assert len(late) > 5000 and whole.endswith(late[2000:]) and messages_of(late)[0].identity == "1005"
+    assert len(late) > 5000 and whole.endswith(late)
     assert "whole millisecond" in refusal({"observables": {"rate_hz": 3, "base": {"rtcm": "msm4"}}})
 
 

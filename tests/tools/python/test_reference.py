@@ -32,7 +32,7 @@ def test_every_written_column_is_listed(tmp_path: Path) -> None:
         "duration_s": 4,
         "antennas": [{"name": "a"}, {"name": "b", "position_m": [1, 0, 0]}],
         "channels": [{"antenna": "a"}, {"antenna": "b"}],
-        "surroundings": {"ground": {}},
+        "surroundings": {"ground": {}, "spoofers": [{"from_s": 3}]},
         "imus": [{"output": "increments"}],
         **{key: {} for key in ("clock", "gps", "odometer")},
     }

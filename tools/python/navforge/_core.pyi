@@ -88,7 +88,13 @@ class ResultFile:
 
 class ScoreOptions:
     def __init__(
-        self, results: Sequence[ResultFile], antenna: str, from_s: float | None, to_s: float | None, observations: Sequence[str], /
+        self,
+        results: Sequence[ResultFile],
+        antenna: str,
+        from_s: float | None,
+        to_s: float | None,
+        observations: Sequence[str],
+        /,
     ) -> None: ...
 
 class Reception:

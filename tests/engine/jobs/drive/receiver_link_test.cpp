@@ -6,7 +6,7 @@ namespace navforge::testing {
 namespace {
 
 DriveLog drive_the_example(const std::vector<std::string>& settings = {}) {
-  Scenario scenario = load_scenario(source_path("examples/receiver_in_the_loop.json"), settings);
+  Scenario scenario = load_scenario(source_path("examples/missions/receiver_in_the_loop.json"), settings);
   return drive_to_the_end(scenario);
 }
 

@@ -89,7 +89,8 @@ def _command(recipe: Recipe, job: Job, step: Step, folder: Path) -> list[str | P
     if name in SIMULATIONS:
         own = [recipe.scenario, "-o", folder, "--threads", str(recipe.threads), *job.arguments]
     elif name == "receive":
-        own += ["-o", folder] + ([] if "--threads" in " ".join(flags) else ["--threads", str(recipe.threads)])
+        threads = [] if "--threads" in " ".join(flags) else ["--threads", str(recipe.threads)]
+        own += ["-o", folder, *threads]
     return [recipe.program, name, *own, "--quiet", *flags]
 
 
