@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "navforge/engine/core/base/median.hpp"
+
 namespace navforge::evaluation {
 namespace {
 
@@ -43,8 +45,7 @@ std::vector<double> own_errors(const std::vector<double>& values) {
 
 double finite_median(std::vector<double> values) {
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
-  std::ranges::sort(values);
-  return values.empty() ? NAN : values[values.size() / 2];
+  return values.empty() ? NAN : median_of(std::move(values));
 }
 
 void ObservableErrors::add(double t_s, std::span<const Residual> residuals) {

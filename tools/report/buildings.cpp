@@ -1,5 +1,6 @@
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/engine/io/map/geojson.hpp"
+#include "navforge/engine/sim/world/load/footprint_on_map.hpp"
 #include "navforge/tools/report/page_data.hpp"
 
 namespace navforge::report {
@@ -10,13 +11,8 @@ using Outline = std::vector<Eigen::Vector2d>;
 // A run's folder is whole without its input files, so one that has gone costs only its buildings.
 void add_footprints(const score::Run& run, const sim::BuildingConfig& given, std::vector<Outline>& outlines) {
   try {
-    for (const io::Footprint& footprint : io::read_footprints(given.file.value(), given.heights)) {
-      Outline& outline = outlines.emplace_back();
-      for (const Geodetic& corner : footprint.rings[0]) {
-        const Geodetic level = {corner.lat_deg, corner.lon_deg, run.origin.height_m};
-        outline.emplace_back(run.map.position_m(ecef_from_geodetic(level)).head<2>());
-      }
-    }
+    for (const io::Footprint& footprint : io::read_footprints(given.file.value(), given.heights))
+      outlines.push_back(sim::ring_on_map_m(footprint.rings[0], run.map, run.origin.height_m));
   } catch (const InputError& error) {
     warn(fmt::format("some buildings are not drawn: {}", error.what()));
   }
@@ -30,9 +26,11 @@ evaluation::Line building_outlines(const score::Run& run, const evaluation::Line
   if (!run.config.surroundings) return {};
   std::vector<Outline> outlines;
   for (const sim::BuildingConfig& given : run.config.surroundings->buildings) {
-    if (given.file) add_footprints(run, given, outlines);
-    if (!given.file)
+    if (given.file) {
+      add_footprints(run, given, outlines);
+    } else {
       outlines.push_back(sim::rectangle(given.middle_m, given.size_m.head<2>(), given.heading_rad));
+    }
   }
   std::multimap<double, const Outline*> by_distance_m;
   for (const Outline& outline : outlines) {

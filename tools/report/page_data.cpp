@@ -213,17 +213,13 @@ std::vector<std::string_view> sensor_keys(const score::Run& run) {
   return keys;
 }
 
-// Each column that the file has, drawn as it is.
-Json column_traces(const score::Run& run, const std::string& file, const std::vector<std::string>& names) {
-  score::CsvStream csv(run.folder / file);
+// The columns, drawn as they are.
+Json column_traces(const score::Run& run, score::CsvStream& csv, const std::vector<std::string>& names) {
   std::vector<Envelope> traces(names.size(), Envelope(run.from_s, run.to_s));
-  std::vector<std::optional<size_t>> columns(names.size());
-  std::ranges::transform(names, columns.begin(), [&](const std::string& name) { return csv.find(name); });
+  std::vector<size_t> columns(names.size());
+  std::ranges::transform(names, columns.begin(), [&](const std::string& name) { return csv.column(name); });
   while (csv.next_row()) {
-    for (size_t i = 0; i < names.size(); ++i) {
-      if (const std::optional<size_t> column = columns[i])
-        traces[i].add(csv.t_s(), csv.number_if_any(*column));
-    }
+    for (size_t i = 0; i < names.size(); ++i) traces[i].add(csv.t_s(), csv.number_if_any(columns[i]));
   }
   Json data;
   for (size_t i = 0; i < names.size(); ++i) data[names[i]] = packed(traces[i]);
@@ -235,7 +231,11 @@ Json column_data(const score::Run& run, std::string_view sensor, const std::stri
                  const std::vector<std::string>& names) {
   if (std::ranges::count(sensor_keys(run), sensor) == 0) return nullptr;
   score::Warnings warnings;
-  Json data = run.expect(file, warnings) ? column_traces(run, file, names) : Json();
+  Json data;
+  if (run.expect(file, warnings)) {
+    score::CsvStream csv(run.folder / file);
+    data = column_traces(run, csv, names);
+  }
   data["warnings"] = warnings.texts;
   return data;
 }
@@ -264,8 +264,9 @@ Json page_data(const score::Run& run, const score::Assessment& assessment) {
     data["observations"].push_back(observations_data(scored));
   for (const score::ScoredEstimate& estimate : assessment.estimates) {
     Json& entry = data["estimates"].emplace_back(estimate_data(estimate));
-    if (!estimate.is_result && estimate.name.ends_with("fixes.csv"))
-      entry["geometry"] = column_traces(run, estimate.name, {"satellites", "hdop", "vdop"});
+    if (estimate.is_result || !estimate.name.ends_with("fixes.csv")) continue;
+    score::CsvStream csv(run.folder / estimate.name);
+    if (csv.find("hdop")) entry["geometry"] = column_traces(run, csv, {"satellites", "hdop", "vdop"});
   }
   for (size_t i = 0; i < assessment.channels.size(); ++i)
     data["channels"].push_back(channel_data(run.config.channels[i], assessment.channels[i]));

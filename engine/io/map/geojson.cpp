@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "navforge/engine/core/base/log.hpp"
+#include "navforge/engine/core/base/median.hpp"
 #include "navforge/engine/core/base/text.hpp"
 #include "navforge/engine/core/base/text_file.hpp"
 #include "navforge/engine/io/json/json_text.hpp"
@@ -83,9 +84,7 @@ class FootprintReader {
   std::optional<double> wanted_default_m() {
     if (heightless_ == 0 || heights_.default_m) return std::nullopt;
     if (stated_heights_m_.empty()) throw InputError("{}", first_heightless_);
-    const auto middle = stated_heights_m_.begin() + std::ssize(stated_heights_m_) / 2;
-    std::ranges::nth_element(stated_heights_m_, middle);
-    return *middle;
+    return median_of(stated_heights_m_);
   }
 
   std::vector<Footprint> finish() {

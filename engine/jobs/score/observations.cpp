@@ -57,9 +57,12 @@ ScoredObservations score_file(const Run& run, const Options& options, const std:
     for (const gnss::Observation& seen : epoch) {
       if (!seen.tracked) continue;
       const std::optional<TrueRange> range = truth.at(*seen.signal, seen.satellite, t_s);
-      if (range) by_signal[seen.signal->name].push_back(residual_of(seen, *range));
-      if (range) result.signals.try_emplace(seen.signal->name, run.from_s, run.to_s);
-      if (!range) ++result.left_out;
+      if (range) {
+        by_signal[seen.signal->name].push_back(residual_of(seen, *range));
+        result.signals.try_emplace(seen.signal->name, run.from_s, run.to_s);
+      } else {
+        ++result.left_out;
+      }
     }
     if (!by_signal.empty()) ++result.epochs;
     for (auto& [signal, errors] : result.signals) errors.add(stamp_s, by_signal[signal]);

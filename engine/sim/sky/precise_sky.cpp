@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "navforge/engine/core/base/log.hpp"
+#include "navforge/engine/core/base/median.hpp"
 #include "navforge/engine/io/products/precise_files.hpp"
 #include "navforge/engine/sim/sky/load_sky.hpp"
 
@@ -81,11 +82,6 @@ void add_antennas(const TrueSkyConfig& config, GpsTime start, Truths& truths) {
   for (const gnss::AntennaCalibration& antenna : antennas) {
     if (antenna.satellite && antenna.valid.contains(start)) truths.at(*antenna.satellite).antenna = antenna;
   }
-}
-
-double median_of(std::vector<double> values) {
-  std::ranges::nth_element(values, values.begin() + std::ssize(values) / 2);
-  return values[values.size() / 2];
 }
 
 // A product's time is its maker's choice, and can differ from a system's by hundreds of nanoseconds. Each

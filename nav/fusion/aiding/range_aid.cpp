@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "navforge/engine/core/base/median.hpp"
 #include "navforge/nav/fusion/aiding/range_geometry.hpp"
 
 namespace navforge::fusion {
@@ -13,9 +14,7 @@ double median_residual(const std::vector<Innovation>& innovations) {
   std::vector<double> residuals;
   residuals.reserve(innovations.size());
   for (const Innovation& innovation : innovations) residuals.push_back(innovation.residual[0]);
-  const auto middle = residuals.begin() + std::ssize(residuals) / 2;
-  std::ranges::nth_element(residuals, middle);
-  return *middle;
+  return median_of(std::move(residuals));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "navforge/engine/io/map/geojson.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
 #include "navforge/engine/sim/scenario/stage.hpp"
+#include "navforge/engine/sim/world/load/footprint_on_map.hpp"
 #include "navforge/engine/sim/world/load/surroundings_config.hpp"
 
 namespace navforge::sim {
@@ -62,19 +63,14 @@ class TownBuilder {
 
  private:
   void add_footprints(const BuildingConfig& entry, const Location& at) {
-    const auto on_map_m = [&](const Geodetic& corner) {
-      return map_.position_m(ecef_from_geodetic({corner.lat_deg, corner.lon_deg, origin_height_m_}));
-    };
     const std::vector<io::Footprint> footprints = io::read_footprints(*entry.file, entry.heights);
     const size_t count_before = buildings_.size();
     for (const io::Footprint& footprint : footprints) {
-      if (on_map_m(footprint.rings[0][0]).norm() > kOnMapM.most) continue;
+      if (corner_on_map_m(footprint.rings[0][0], map_, origin_height_m_).norm() > kOnMapM.most) continue;
       Building building = {
           {}, footprint.height_m, entry.reflection_loss_db, bottom_at(footprint.min_height_m)};
-      for (const std::vector<Geodetic>& ring : footprint.rings) {
-        std::vector<Eigen::Vector2d>& corners_m = building.rings.emplace_back();
-        for (const Geodetic& corner : ring) corners_m.emplace_back(on_map_m(corner).head<2>());
-      }
+      for (const std::vector<Geodetic>& ring : footprint.rings)
+        building.rings.push_back(ring_on_map_m(ring, map_, origin_height_m_));
       add(at, std::move(building), entry.base_m);
     }
     if (buildings_.size() == count_before) {
