@@ -13,7 +13,9 @@ function(navforge_embed target function folder)
       file(RELATIVE_PATH name "${folder}" "${file}")
     endif()
     string(MAKE_C_IDENTIFIER "${function}_${name}" symbol)
-    string(APPEND assembly "${symbol}: .incbin \"${file}\"\n${symbol}_end:\n")
+    # ccache cannot see what .incbin reads, so the source has to change when the file does.
+    file(SHA1 "${file}" digest)
+    string(APPEND assembly "${symbol}: .incbin \"${file}\" /* ${digest} */\n${symbol}_end:\n")
     string(APPEND symbols "extern \"C\" [[gnu::visibility(\"hidden\")]] const char ${symbol}[], ${symbol}_end[];\n")
     string(APPEND entries "{\"${name}\", {${symbol}, ${symbol}_end}},\n")
   endforeach()
@@ -28,6 +30,6 @@ EmbeddedFiles @function@() { return {@entries@}; }
 }
 ]])
   target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}" SKIP_UNITY_BUILD_INCLUSION ON
-                              SKIP_PRECOMPILE_HEADERS ON)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

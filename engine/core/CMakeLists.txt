@@ -3,4 +3,5 @@ target_compile_definitions(navforge_core PUBLIC NAVFORGE_VERSION="${PROJECT_VERS
 
 # The geoid is built into the program, which therefore needs no data file at run time.
 find_file(NAVFORGE_EGM96_GRID egm96_15.gtx PATH_SUFFIXES share/proj REQUIRED DOC "From PROJ's data package")
-target_compile_definitions(navforge_core PRIVATE NAVFORGE_EGM96_GRID="${NAVFORGE_EGM96_GRID}")
+file(SHA1 "${NAVFORGE_EGM96_GRID}" digest) # ccache cannot see what .incbin reads
+target_compile_definitions(navforge_core PRIVATE NAVFORGE_EGM96_GRID="${NAVFORGE_EGM96_GRID}" NAVFORGE_EGM96_SHA1=${digest})
