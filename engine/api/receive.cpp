@@ -65,6 +65,10 @@ reception::Options job_options(const ReceiveOptions& given, const std::optional<
                                 .troposphere = given.troposphere,
                                 .no_ionosphere = !given.ionosphere,
                                 .no_nulling = !given.nulling,
+                                .vector = given.vector,
+                                .imu = given.imu,
+                                .no_imu = !given.with_imu,
+                                .filter = given.filter.string(),
                                 .backend = given.backend,
                                 .force = given.force};
   if (!given.output.empty()) options.folder = given.output.string();

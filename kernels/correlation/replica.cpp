@@ -1,14 +1,17 @@
 #include "navforge/kernels/correlation/replica.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <set>
 
 namespace navforge::kernels {
 namespace {
 
 constexpr int kPulseStepsPerChip = 480;  // a multiple of the usual numbers of parts
+constexpr int kLeadChips = 64;           // covers the margin and the filter's reach
 
 // A chip after a Hann-windowed sinc, from `reach` chips before its start to as long after its end.
 std::vector<float> filtered_chip(std::span<const float> shape, double cutoff_per_chip, int reach) {
@@ -43,30 +46,65 @@ Replica::Replica(std::span<const float> chips, std::span<const float> shape, dou
       period_(static_cast<int>(samples_per_chip * static_cast<double>(chips.size()))),
       margin_(static_cast<int>(kMarginChips * samples_per_chip) + 4),
       columns_(period_ + 2 * margin_ + kCorrelationOverrun),
+      samples_per_chip_(samples_per_chip),
+      reach_(std::min(8, static_cast<int>(std::ceil(4 / (cutoff * samples_per_chip))))),
       values_(static_cast<size_t>(rows) * columns_) {
-  const int reach = std::min(8, static_cast<int>(std::ceil(4 / (cutoff * samples_per_chip))));
-  const std::vector<float> pulse = filtered_chip(shape, cutoff * samples_per_chip, reach);
+  const std::vector<float> pulse = filtered_chip(shape, cutoff * samples_per_chip, reach_);
   const double chip_energy =
       std::inner_product(pulse.begin(), pulse.end(), pulse.begin(), 0.0) / kPulseStepsPerChip *
       std::inner_product(chips.begin(), chips.end(), chips.begin(), 0.0) / static_cast<double>(chips.size());
   const auto scale = static_cast<float>(kRmsLevel / std::sqrt(chip_energy));
+  for (int k = 2 * reach_; k >= 0; --k) {
+    for (int part = 0; part < kPulseStepsPerChip; ++part)
+      weights_.push_back(scale * pulse[part + k * kPulseStepsPerChip]);
+  }
+  const std::vector<float> stretch = stretch_of(chips, 0);
+  for (int row = 0; row < rows; ++row) fill_row(row, stretch);
+}
 
-  // The code, repeated far enough both ways that no index wraps.
-  const int lead = static_cast<int>(margin_ / samples_per_chip) + reach + 2;
-  std::vector<float> repeated(static_cast<size_t>(columns_ / samples_per_chip) + 2 * lead);
-  for (size_t i = 0; i < repeated.size(); ++i)
-    repeated[i] = scale * chips[(i + lead * (chips.size() - 1)) % chips.size()];
+void Replica::move_to(std::span<const float> chips, size_t first_chip, std::span<const int64_t> positions) {
+  const std::vector<float> stretch = stretch_of(chips, first_chip);
+  std::set<int> rows;
+  for (const int64_t position : positions) rows.insert(static_cast<int>(offset(position)) / columns_);
+  for (const int row : rows) fill_row(row, stretch);
+}
 
-  for (int row = 0; row < rows; ++row) {
-    for (int column = 0; column < columns_; ++column) {
-      const double x = (column - margin_ + static_cast<double>(row) / rows) / samples_per_chip + lead;
-      const auto chip = static_cast<int>(x);
-      const auto part = static_cast<int>(std::lround((x - chip) * kPulseStepsPerChip));
-      float level = 0;
-      for (int k = 0; k <= 2 * reach; ++k)
-        level += repeated[chip + reach - k] * pulse[part + k * kPulseStepsPerChip];
-      values_[static_cast<size_t>(row) * columns_ + column] =
-          static_cast<int16_t>(std::lrint(std::clamp<float>(level, -kMostLevel, kMostLevel)));
+// The code from kLeadChips before `first_chip`, so that no index wraps.
+std::vector<float> Replica::stretch_of(std::span<const float> chips, size_t first_chip) const {
+  std::vector<float> stretch(static_cast<size_t>(columns_ / samples_per_chip_) + 2 * kLeadChips);
+  size_t from = (first_chip + kLeadChips * (chips.size() - 1)) % chips.size();
+  for (float& chip : stretch) {
+    chip = chips[from];
+    from = from + 1 == chips.size() ? 0 : from + 1;
+  }
+  return stretch;
+}
+
+// A block at a time, and one chip of the filter's reach at a time, so that the sums do not wait on each
+// other.
+void Replica::fill_row(int row, std::span<const float> stretch) {
+  constexpr int kBlock = 256;
+  const double steps_per_sample = kPulseStepsPerChip / samples_per_chip_;
+  const double first_step = (static_cast<double>(row) / rows_ - margin_) * steps_per_sample +
+                            (kLeadChips - reach_) * kPulseStepsPerChip + 0.5;
+  for (int first = 0; first < columns_; first += kBlock) {
+    const int count = std::min(kBlock, columns_ - first);
+    std::array<uint32_t, kBlock> chips;
+    std::array<uint32_t, kBlock> parts;
+    std::array<float, kBlock> levels{};
+    for (int n = 0; n < count; ++n) {
+      const auto step = static_cast<uint32_t>(static_cast<int>(first_step + (first + n) * steps_per_sample));
+      chips[n] = step / kPulseStepsPerChip;
+      parts[n] = step % kPulseStepsPerChip;
+    }
+    for (int k = 0; k <= 2 * reach_; ++k) {
+      for (int n = 0; n < count; ++n)
+        levels[n] += stretch[chips[n] + k] * weights_[k * kPulseStepsPerChip + parts[n]];
+    }
+    int16_t* out = &values_[static_cast<size_t>(row) * columns_ + first];
+    for (int n = 0; n < count; ++n) {
+      const int level = static_cast<int>(levels[n] + 4096.5F) - 4096;
+      out[n] = static_cast<int16_t>(std::clamp(level, -kMostLevel, kMostLevel));
     }
   }
 }

@@ -23,6 +23,10 @@ class Replica {
   Replica(std::span<const float> chips, std::span<const float> shape, double samples_per_chip, double cutoff,
           int rows);
 
+  /// For a code that is too long to keep: makes the rows that `positions` are in hold the stretch of `chips`
+  /// from `first_chip` on. The other rows go stale.
+  void move_to(std::span<const float> chips, size_t first_chip, std::span<const int64_t> positions);
+
   int rows() const { return rows_; }
   std::span<const int16_t> values() const { return values_; }
   /// Where in values() the code runs on from `position` steps after the period's start.
@@ -34,10 +38,16 @@ class Replica {
   double autocorrelation(int64_t steps) const;
 
  private:
+  std::vector<float> stretch_of(std::span<const float> chips, size_t first_chip) const;
+  void fill_row(int row, std::span<const float> stretch);
+
   int rows_;
   int period_;
   int margin_;
   int columns_;
+  double samples_per_chip_;
+  int reach_;                   // of the filter, in chips either way
+  std::vector<float> weights_;  // of the chips within reach, for each step through a chip
   std::vector<int16_t> values_;
 };
 

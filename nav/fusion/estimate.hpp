@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "navforge/engine/core/geodesy/frames.hpp"
 
 namespace navforge::fusion {
@@ -13,6 +15,14 @@ struct TriadEstimate {
 struct Tally {
   int64_t used = 0;
   int64_t rejected = 0;
+};
+
+/// The antenna and the receiver's clock at an epoch of ranges.
+struct AntennaEstimate {
+  int64_t t_ns = 0;  // on that clock
+  /// The Earth-fixed position and how far the clock is ahead, in metres, and then their rates.
+  Eigen::Matrix<double, 8, 1> state = Eigen::Matrix<double, 8, 1>::Zero();
+  Eigen::Matrix<double, 8, 8> covariance = Eigen::Matrix<double, 8, 8>::Zero();
 };
 
 /// The body's state. East, north and up are those where it is.
@@ -34,6 +44,7 @@ struct Estimate {
   double mount_pitch_deg = 0;  // to add to the IMU's mount, about the body's y and z
   double mount_yaw_deg = 0;
   double fix_delay_s = 0;
+  std::optional<AntennaEstimate> antenna;  // with tight coupling
 
   int alignments = 0;  // more than one: the filter was lost, or the readings had a gap
 

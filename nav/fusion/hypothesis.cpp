@@ -47,6 +47,7 @@ Estimate Hypothesis::estimate() const {
   Estimate estimate = filter_.estimate();
   vehicle_.describe(filter_, estimate);
   if (fixes_) estimate.fix_delay_s = fixes_->delay_s(filter_);
+  if (ranges_) estimate.antenna = ranges_->antenna(filter_);
   estimate.positions = gates_.position.tally;
   estimate.velocities = gates_.velocity.tally;
   return estimate;

@@ -1,1 +1,1 @@
-navforge_module(receiver PUBLIC navforge_gnss navforge_kernels_correlation PRIVATE navforge_kernels_search)
+navforge_module(receiver PUBLIC navforge_gnss navforge_fusion navforge_kernels_correlation PRIVATE navforge_kernels_search)

@@ -19,6 +19,7 @@ Band::Band(std::vector<Input> inputs, bool nulling)
     : inputs_(std::move(inputs)),
       clock_(inputs_[0].sample_rate_hz),
       nulling_(nulling && inputs_.size() > 1 && inputs_[0].format.complex),
+      monitor_(inputs_[0]),
       unpacked_(kReadSamples, 2 * inputs_.size()),
       antennas_(inputs_.size()),
       planes_(inputs_.size()),
@@ -83,6 +84,7 @@ void Band::read_more() {
   for (size_t index = 0; index < inputs_.size(); ++index) count = std::min(count, read_input(index));
   ended_ = count < kReadSamples;
   if (count == 0) return;
+  monitor_.watch(clock_.time_ns(end_), unpacked_.topLeftCorner(count, 2), nulled_end_ == end_);
   const bool nulled = nulling_ && null_jammers(unpacked_.topRows(count));
   if (nulled != (nulled_end_ == end_)) {
     for (Antenna& antenna : antennas_) antenna.gain = 0;  // whitening has a scale of its own

@@ -5,6 +5,7 @@
 #include "navforge/engine/core/time/sample_clock.hpp"
 #include "navforge/kernels/correlation/correlator.hpp"
 #include "navforge/nav/receiver/input.hpp"
+#include "navforge/nav/receiver/monitors/jamming.hpp"
 
 namespace navforge::receiver {
 
@@ -33,6 +34,7 @@ class Band {
   /// Whether a jammer was nulled at any time from `sample` on, in what was read before the last hold.
   bool nulled_since(int64_t sample) const { return held_nulled_end_ > sample; }
   int64_t nulled_samples() const { return nulled_samples_; }
+  JammingMonitor& monitor() { return monitor_; }
 
  private:
   struct Antenna {
@@ -48,6 +50,7 @@ class Band {
   std::vector<Input> inputs_;
   SampleClock clock_;
   bool nulling_;
+  JammingMonitor monitor_;
   std::vector<std::byte> bytes_;
   Eigen::MatrixXf unpacked_;  // a column for the I and the Q of each antenna
   std::vector<Antenna> antennas_;

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
+#include "navforge/engine/core/time/leap_table.hpp"
 #include "navforge/engine/gnss/atmosphere/atmosphere.hpp"
 #include "navforge/engine/gnss/orbits/ephemeris.hpp"
 #include "navforge/kernels/core/backend.hpp"
+#include "navforge/nav/fusion/config.hpp"
+#include "navforge/nav/fusion/measurements.hpp"
 
 namespace navforge::receiver {
 
@@ -24,6 +28,12 @@ struct FixConfig {
   Troposphere troposphere = Troposphere::kAuto;
 };
 
+/// An IMU for deep coupling. Its times count from sample 0.
+struct Inertial {
+  fusion::Config filter;
+  std::function<std::optional<fusion::ImuSample>()> next_sample;  // none at the end
+};
+
 struct Config {
   kernels::Backend backend;
   size_t threads = 1;  // any number gives the same results
@@ -33,12 +43,15 @@ struct Config {
   double max_doppler_hz = 6000;
   std::vector<gnss::SatelliteId> satellites;  // to search for; empty: all
   bool nulling = true;
+  bool vector = false;  // whether a navigation filter steers the signals that the loops cannot hold
+  std::optional<Inertial> inertial;
   LoopConfig loops;
   FixConfig fix;
 
   // Assistance, which serves until the satellites' own is decoded.
   std::vector<gnss::Ephemeris> ephemerides;
   gnss::Klobuchar klobuchar;
+  LeapTable leaps;
 };
 
 }  // namespace navforge::receiver

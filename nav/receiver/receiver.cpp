@@ -6,6 +6,7 @@
 #include "navforge/engine/core/base/errors.hpp"
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/nav/receiver/acquisition/search_queue.hpp"
+#include "navforge/nav/receiver/monitors/spoofing.hpp"
 #include "navforge/nav/receiver/solution/navigator.hpp"
 #include "navforge/nav/receiver/team.hpp"
 
@@ -14,8 +15,14 @@ namespace {
 
 constexpr int64_t kStepNs = 20'000'000;
 constexpr int64_t kSearchEveryNs = 250'000'000;
-// An epoch is solved this long after it, once the code periods for the array's phases have ended.
-constexpr int64_t kEpochSettledNs = kArrayReachNs + 4'000'000;
+
+// An epoch is solved this long after it, once its code periods and those for the array's phases have ended.
+int64_t settling_ns(std::span<const Target> targets) {
+  int64_t longest_ns = kArrayReachNs + 4'000'000;
+  for (const Target& target : targets)
+    longest_ns = std::max(longest_ns, target.component->code_period_ns + 1'000'000);
+  return longest_ns;
+}
 
 // A signal is taken from the first band that has it.
 std::vector<Target> all_targets(std::span<const Band> bands, const Config& config) {
@@ -61,9 +68,12 @@ class Receiver {
   void read_first_samples() { read_until(now_ns_ + 1); }
 
   void run() {
-    const SampleClock epochs(config_.rate_hz);
+    // The navigation filter steers at least ten times a second, however few epochs are wanted.
+    const int steps_per_epoch = config_.vector ? static_cast<int>(std::ceil(10 / config_.rate_hz)) : 1;
+    const SampleClock epochs(config_.rate_hz * steps_per_epoch);
     int64_t epoch = epochs.first_index_from(now_ns_);
     int64_t next_search_ns = now_ns_;
+    const int64_t settled_ns = settling_ns(targets_);
     while (read_until(now_ns_ + 1)) {
       if (now_ns_ >= next_search_ns) {
         drop_lost_channels();
@@ -72,15 +82,12 @@ class Receiver {
         listener_.reached(now_ns_);
       }
       const int64_t epoch_ns = epochs.time_ns(epoch);
-      now_ns_ = std::min(now_ns_ + kStepNs, epoch_ns + kEpochSettledNs);
+      now_ns_ = std::min(now_ns_ + kStepNs, epoch_ns + settled_ns);
       const bool whole = read_until(now_ns_);
       track(epoch_ns);
-      if (now_ns_ < epoch_ns + kEpochSettledNs || !whole) continue;
+      if (now_ns_ < epoch_ns + settled_ns || !whole) continue;
+      solve(epoch_ns, epoch % steps_per_epoch == 0);
       ++epoch;
-      if (auto result = navigator_.at_epoch(epoch_ns, channels_, broadcasts_)) {
-        result->epoch.leap_notice = broadcasts_.leap_notice;
-        listener_.measured(result->epoch, result->fix);
-      }
     }
     double duration_s = 0;
     double nulled_s = 0;
@@ -107,6 +114,19 @@ class Receiver {
     std::optional<Handover> handover;
   };
 
+  void solve(int64_t epoch_ns, bool is_wanted) {
+    for (Band& band : bands_) {
+      while (const std::optional<Alert> alert = band.monitor().take_until(epoch_ns))
+        listener_.alerted(*alert);
+    }
+    std::optional<Navigator::Result> result = navigator_.at_epoch(epoch_ns, channels_, broadcasts_);
+    if (!result) return;
+    if (const std::optional<Alert> alert = spoofing_.watch(result->epoch, result->fix))
+      listener_.alerted(*alert);
+    result->epoch.leap_notice = broadcasts_.leap_notice;
+    if (is_wanted) listener_.measured(result->epoch, result->fix);
+  }
+
   // Returns false if every band ends before `t_ns`. It reads the band that is furthest behind first, or a
   // simulation would block on another band's full ring.
   bool read_until(int64_t t_ns) {
@@ -129,6 +149,17 @@ class Receiver {
         wanted, static_cast<int>(static_cast<double>(target.band->end() - first) / period_samples - spare));
   }
 
+  // From the satellite's signal that knows its time best.
+  std::optional<Detection> predict(const Target& target, int64_t first) const {
+    std::optional<Detection> best;
+    for (const Channel& channel : channels_) {
+      if (channel.target().sender() != target.sender()) continue;
+      const std::optional<Detection> one = channel.predict(target, first);
+      if (one && (!best || one->ambiguity_ns > best->ambiguity_ns)) best = one;
+    }
+    return best;
+  }
+
   // The size of a batch is fixed, so that the threads do not change what is searched for.
   std::vector<Attempt> due_searches() {
     constexpr size_t kBatch = 16;
@@ -139,8 +170,9 @@ class Receiver {
       if (!task) break;
       pending.insert(task->target);
       const int64_t first = task->target->band->clock().first_index_from(now_ns_);
-      task->plan.periods = periods_ahead(*task->target, first, task->plan.periods);
-      attempts.push_back({task->target, task->plan, first});
+      task->plan.periods = task->hands_over ? 0 : periods_ahead(*task->target, first, task->plan.periods);
+      attempts.push_back(
+          {task->target, task->plan, first, task->hands_over ? predict(*task->target, first) : std::nullopt});
     }
     return attempts;
   }
@@ -184,13 +216,15 @@ class Receiver {
     const double cn0_dbhz = cn0_dbhz_of(target, handover.signal_power, handover.noise_power);
     if (queue_.is_cross_correlation(target, handover.oscillator.doppler_hz, cn0_dbhz)) return;
     queue_.note_tracked(target, handover.oscillator.doppler_hz, cn0_dbhz);
-    listener_.acquired(
-        {now_ns_, target.satellite, target.signal, target.frequency_channel,
-         handover.oscillator.doppler_hz * (1 - target.component->offset_hz / target.carrier_hz),
-         handover.oscillator.at(first).code_s * target.component->chip_rate_hz(), cn0_dbhz});
+    if (target.component == &target.signal->main_component())
+      listener_.acquired(
+          {now_ns_, target.satellite, target.signal, target.frequency_channel,
+           handover.oscillator.doppler_hz * (1 - target.component->offset_hz / target.carrier_hz),
+           handover.oscillator.at(first).code_s * target.component->chip_rate_hz(), cn0_dbhz});
     std::unique_ptr<Decoder>& decoder = decoders_[&target];
-    if (!decoder) decoder = make_decoder(*target.signal, target.satellite);
-    if (decoder) channels_.emplace_back(handover, *decoder, config_.loops);
+    if (!decoder)
+      decoder = make_decoder(*target.signal, *target.data, target.satellite, target.frequency_channel);
+    channels_.emplace_back(handover, *decoder, config_.loops);
   }
 
   void drop_lost_channels() {
@@ -217,6 +251,7 @@ class Receiver {
           limits[index].first->track(limits[index].second, epoch_ns, *correlators_[member]);
         },
         [&] { read_until(next_ns); });
+    broadcasts_.sampled_ns = now_ns_;
     for (Channel& channel : channels_) channel.decode(broadcasts_);
     for (Band& band : bands_) {
       int64_t needed = std::min(band.end(), band.clock().first_index_from(now_ns_));
@@ -236,6 +271,7 @@ class Receiver {
   SearchQueue queue_;
   Broadcasts& broadcasts_;
   Navigator navigator_;
+  SpoofingMonitor spoofing_;
   std::map<const Target*, std::unique_ptr<Decoder>> decoders_;
   std::list<Channel> channels_;
   std::vector<std::unique_ptr<kernels::Correlator>> correlators_;  // these two for each of the team

@@ -4,6 +4,7 @@
 #include "navforge/nav/receiver/decoding/broadcasts.hpp"
 #include "navforge/nav/receiver/input.hpp"
 #include "navforge/nav/receiver/measurements.hpp"
+#include "navforge/nav/receiver/monitors/alert.hpp"
 #include "navforge/nav/receiver/solution/fix.hpp"
 
 namespace navforge::receiver {
@@ -26,6 +27,7 @@ class Listener {
   /// The inputs have been accepted, and their first samples read.
   virtual void started() {}
   virtual void acquired(const Acquisition& /*acquisition*/) {}
+  virtual void alerted(const Alert& /*alert*/) {}
   /// At each epoch once the time is known, even with nothing in view.
   virtual void measured(const Epoch& /*epoch*/, const std::optional<Fix>& /*fix*/) {}
   /// A few times for each second of samples.

@@ -13,10 +13,15 @@ std::vector<float> levels_of(const gnss::Bits& bits) {
   return levels;
 }
 
-Target::Target(const Band& in_band, const gnss::Signal& of_signal, int prn, int channel)
+Target::Target(const Band& in_band, const gnss::Signal& of_signal, const gnss::Component& part, int prn,
+               int channel)
     : band(&in_band),
       signal(&of_signal),
-      component(&of_signal.main_component()),
+      component(&part),
+      data(&*std::ranges::find_if(of_signal.components,
+                                  [&](const gnss::Component& other) {
+                                    return other.message != nullptr && other.offset_hz == part.offset_hz;
+                                  })),
       satellite{of_signal.system, prn},
       frequency_channel(channel),
       carrier_hz(of_signal.channel_hz(channel) + component->offset_hz) {
@@ -26,12 +31,20 @@ Target::Target(const Band& in_band, const gnss::Signal& of_signal, int prn, int 
   const double widest_hz = usable_bandwidth_hz(input, carrier_hz);
   bandwidth_hz =
       input.bandwidth_hz > 0 && input.bandwidth_hz <= widest_hz ? input.bandwidth_hz : 0.8 * widest_hz;
+  double total = 0;
+  for (const gnss::Component& other : signal->components) {
+    if (&other == component || usable_bandwidth_hz(input, signal->channel_hz(channel) + other.offset_hz) > 0)
+      total += other.power_share;
+  }
+  power_share = component->power_share / total;
 }
 
-std::shared_ptr<const kernels::Replica> Target::replica(const gnss::Component& of_component) const {
-  return std::make_shared<kernels::Replica>(
-      levels_of(of_component.code(satellite.prn)), of_component.chip_shape,
-      sample_rate_hz() / of_component.chip_rate_hz(), bandwidth_hz / 2 / sample_rate_hz(), replica_rows());
+std::shared_ptr<kernels::Replica> Target::replica(const gnss::Component& of_component) const {
+  gnss::Bits chips = of_component.code(satellite.prn);
+  chips.resize(component->code_length_chips);
+  return std::make_shared<kernels::Replica>(levels_of(chips), of_component.chip_shape,
+                                            sample_rate_hz() / of_component.chip_rate_hz(),
+                                            bandwidth_hz / 2 / sample_rate_hz(), replica_rows());
 }
 
 std::vector<Target> targets_of(const Band& band, std::span<const gnss::SatelliteId> wanted) {
@@ -41,15 +54,20 @@ std::vector<Target> targets_of(const Band& band, std::span<const gnss::Satellite
   std::vector<Target> targets;
   for (const gnss::Signal* signal : input.signals) {
     std::vector<Target> all;
+    const gnss::Component& main = signal->main_component();
     if (signal->channel_step_hz != 0) {
       for (int channel = kLowestChannel; channel <= kHighestChannel; ++channel)
-        all.emplace_back(band, *signal, 0, channel);
+        all.emplace_back(band, *signal, main, 0, channel);
     } else {
       const gnss::SystemFacts& facts = gnss::facts_of(signal->system);
       for (int prn = facts.first_prn; prn <= facts.last_prn; ++prn) {
         const gnss::SatelliteId satellite = {signal->system, prn};
-        if (signal->is_usually_sent_by(satellite) || std::ranges::count(wanted, satellite) > 0)
-          all.emplace_back(band, *signal, prn, 0);
+        if (!signal->is_usually_sent_by(satellite) && std::ranges::count(wanted, satellite) == 0) continue;
+        all.emplace_back(band, *signal, main, prn, 0);
+        for (const gnss::Component& part : signal->components) {
+          if (main.offset_hz != 0 && part.offset_hz == -main.offset_hz && part.message == nullptr)
+            all.emplace_back(band, *signal, part, prn, 0);
+        }
       }
     }
     std::erase_if(all,

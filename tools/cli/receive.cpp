@@ -24,6 +24,11 @@ class ReceiverDisplay final : public receiver::Listener {
   void acquired(const receiver::Acquisition& found) override {
     found_[found.signal->name].emplace(found.satellite.prn, found.frequency_channel);
   }
+  void alerted(const receiver::Alert& alert) override {
+    if (!alert.evidence.empty())
+      first_alerts_ns_.emplace(alert.kind == receiver::Alert::Kind::kJamming ? "Jamming" : "Spoofing",
+                               alert.t_ns);
+  }
   void measured(const receiver::Epoch& /*epoch*/, const std::optional<receiver::Fix>& fix) override {
     if (!fix) return;
     if (fix_count_ == 0) first_fix_ns_ = fix->t_ns;
@@ -33,6 +38,13 @@ class ReceiverDisplay final : public receiver::Listener {
   void reached(int64_t t_ns) override {
     const std::optional<double> share = job_.share_before(t_ns);
     if (share && !quiet_) progress_.show(*share);
+  }
+
+  std::string alerts() const {
+    std::string text;
+    for (const auto& [kind, t_ns] : first_alerts_ns_)
+      text += fmt::format("{} was first flagged at {:.1f} s; see alerts.csv\n", kind, seconds_from_ns(t_ns));
+    return text;
   }
 
   std::string summary() const {
@@ -51,6 +63,7 @@ class ReceiverDisplay final : public receiver::Listener {
   bool quiet_;
   Progress progress_;
   std::map<std::string_view, std::set<std::pair<int, int>>> found_;  // each signal's PRNs and FDMA channels
+  std::map<std::string_view, int64_t> first_alerts_ns_;
   int64_t fix_count_ = 0;
   int64_t first_fix_ns_ = 0;
   Geodetic last_place_;
@@ -65,7 +78,8 @@ std::string run_receiver_job(const ReceiveArguments& arguments) {
   const receiver::Summary summary = job.run(display, [&] {
     if (stop) throw Interruption();
   });
-  std::string text = display.summary();
+  std::string text = display.summary() + display.alerts();
+  if (job.has_imu()) text += "Tracking was coupled with the IMU\n";
   if (summary.nulled_s > 0) text += fmt::format("A jammer was nulled for {:.1f} s\n", summary.nulled_s);
   if (!summary.corrected_troposphere && arguments.options.troposphere == "auto")
     text += "The ranges show no troposphere, so none was corrected for\n";
@@ -156,6 +170,15 @@ void add_receive_command(CLI::App& app) {
       ->capture_default_str();
   command.add_flag("--no-ionosphere", options.no_ionosphere, "Do not correct for the ionosphere");
   command.add_flag("--no-nulling", options.no_nulling, "Leave a jammer in an array's samples");
+  command.add_flag("--vector", options.vector,
+                   "Steer weak signals by a navigation filter. With the IMU of a scenario or a run, that is "
+                   "deep coupling");
+  add_value(command, "--imu", options.imu, "NAME",
+            "The IMU for --vector: one of the scenario's (default: the first), or for files of samples a "
+            "log, as for navforge fuse");
+  add_value(command, "--filter", options.filter, "FILE",
+            "A JSON file of the filter's keys, as for navforge fuse");
+  command.add_flag("--no-imu", options.no_imu, "With --vector, leave out the scenario's IMU");
   command.add_option("--backend", options.backend, "Where to compute, as for navforge run")
       ->capture_default_str();
   command.add_flag("--force", options.force,

@@ -24,7 +24,7 @@ std::string column_reference() {
   };
   std::apply([&]<class... Configs>(const std::vector<Configs>&...) { (add(describe_files(Configs{})), ...); },
              sim::SensorConfigs());
-  add({reception::acquisition_csv(), reception::fixes_csv(true), fuse::fused_csv()});
+  add({reception::acquisition_csv(), reception::alerts_csv(), reception::fixes_csv(true), fuse::fused_csv()});
   add(drive::describe_log_files());
   add({io::landmarks_csv(), path_csv()});
   return page;

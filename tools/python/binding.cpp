@@ -171,7 +171,7 @@ void add_values(nb::module_& module) {
   nb::class_<ReceiveOptions>(module, "ReceiveOptions")
       .def(nb::init<Texts, double, double, Texts, Texts, Paths, double, double, double, std::string, bool,
                     bool, bool, std::string, std::vector<std::array<double, 3>>, std::string,
-                    std::filesystem::path, bool>());
+                    std::filesystem::path, bool, bool, bool, std::string, std::filesystem::path>());
   nb::class_<FuseOptions>(module, "FuseOptions")
       .def(nb::init<std::string, bool, bool, std::vector<std::pair<double, double>>, Texts, double>());
   nb::class_<ResultFile>(module, "ResultFile")

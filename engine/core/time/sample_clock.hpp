@@ -20,6 +20,12 @@ class SampleClock {
   Instant instant(int64_t index) const;
   int64_t time_ns(int64_t index) const { return instant(index).t_ns; }
 
+  /// How long after `t_ns` a sample is taken.
+  double seconds_after(int64_t t_ns, int64_t index) const {
+    const Instant at = instant(index);
+    return (static_cast<double>(at.t_ns - t_ns) + at.fraction_ns) * 1e-9;
+  }
+
   /// The first sample at or after `t_ns` (not negative), which is also the number of samples before it.
   int64_t first_index_from(int64_t t_ns) const;
 

@@ -9,31 +9,36 @@ namespace navforge::gnss {
 
 inline constexpr Field kModernAngle{33, 0x1p-32 * kSemicircleRad, Field::kAngle};
 inline constexpr Field kModernRate{17, 0x1p-44 * kSemicircleRad};
+inline constexpr Field kDeltaA{26, 0x1p-9};
+inline constexpr Field kADot{25, 0x1p-21};
+inline constexpr Field kDeltaNDot{23, 0x1p-57 * kSemicircleRad};
+inline constexpr Field kModernEccentricity{33, 0x1p-34, Field::kUnsigned};
+inline constexpr Field kModernIDot{15, kModernRate.step};
+inline constexpr Field kTiltHarmonic{16, 0x1p-30};
+inline constexpr Field kModernRadiusHarmonic{24, 0x1p-8};
+inline constexpr Field kLatitudeHarmonic{21, 0x1p-30};
 
 /// From delta A to omega.
 inline Bits orbit_shape_terms(const Ephemeris& p, double reference_axis_m) {
-  return pack({{p.sqrt_a * p.sqrt_a - reference_axis_m, {26, 0x1p-9}},
-               {p.a_dot_mps, {25, 0x1p-21}},
+  return pack({{p.sqrt_a * p.sqrt_a - reference_axis_m, kDeltaA},
+               {p.a_dot_mps, kADot},
                {p.delta_n_radps, kModernRate},
-               {p.delta_n_dot_radps2, {23, 0x1p-57 * kSemicircleRad}},
+               {p.delta_n_dot_radps2, kDeltaNDot},
                {p.m0_rad, kModernAngle},
-               {p.e, {33, 0x1p-34, Field::kUnsigned}},
+               {p.e, kModernEccentricity},
                {p.omega_rad, kModernAngle}});
 }
 
 /// From OMEGA0 to Cuc. The systems send the node's rate each in its own way.
 inline Bits orbit_plane_terms(const Ephemeris& p, const Cell& omega_dot) {
-  constexpr Field kTiltHarmonic{16, 0x1p-30};
-  constexpr Field kRadiusHarmonic{24, 0x1p-8};
-  constexpr Field kLatitudeHarmonic{21, 0x1p-30};
   return pack({{p.omega0_rad, kModernAngle},
                {p.i0_rad, kModernAngle},
                omega_dot,
-               {p.i_dot_radps, {15, kModernRate.step}},
+               {p.i_dot_radps, kModernIDot},
                {p.cis_rad, kTiltHarmonic},
                {p.cic_rad, kTiltHarmonic},
-               {p.crs_m, kRadiusHarmonic},
-               {p.crc_m, kRadiusHarmonic},
+               {p.crs_m, kModernRadiusHarmonic},
+               {p.crc_m, kModernRadiusHarmonic},
                {p.cus_rad, kLatitudeHarmonic},
                {p.cuc_rad, kLatitudeHarmonic}});
 }

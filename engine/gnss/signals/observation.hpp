@@ -12,7 +12,8 @@ struct Observation {
   int64_t t_ns = 0;
   SatelliteId satellite;
   const Signal* signal = nullptr;
-  bool tracked = false;    // if not, the rest is zero
+  bool tracked = false;  // if not, the rest is zero
+  bool has_carrier = true;
   bool lost_lock = false;  // since the epoch before
   bool half_cycle_unknown = false;
   double pseudorange_m = 0;
@@ -20,6 +21,7 @@ struct Observation {
   double doppler_hz = 0;      // positive for a satellite that approaches
   double cn0_dbhz = 0;
   int64_t unbroken_since_ns = 0;  // the carrier's last loss of lock that is known
+  int frequency_channel = 0;      // of GLONASS, from a receiver that has had to find it
 };
 
 /// Takes the leading observations that agree with the first in `key` off `rest`.

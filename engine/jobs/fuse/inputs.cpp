@@ -195,6 +195,36 @@ Inputs open_inputs(std::shared_ptr<const sim::Scenario> scenario, const Options&
   return inputs;
 }
 
+Inputs open_imu_alone(std::shared_ptr<const sim::Scenario> scenario, const Options& options,
+                      const measurements::LogContext& context) {
+  Inputs inputs;
+  const auto files = std::make_shared<measurements::LogFiles>();
+  files->imu_file = options.imu;
+  files->context = context;
+  if (scenario || !options.input.empty()) {
+    const sim::ScenarioConfig config =
+        scenario ? scenario->config : runtime::RunFolder(options.input).scenario();
+    const std::vector<sim::ImuConfig>& imus = config.sensors<sim::ImuConfig>();
+    if (imus.empty()) return inputs;
+    inputs.settings.imu = options.imu.empty() ? imus[0] : named(imus, options.imu, "--imu");
+    adopt_vehicle(config, inputs.settings);
+    files->imu_file = fs::path(options.input) / (inputs.settings.imu.name + ".csv");
+  } else if (options.imu.empty()) {
+    return inputs;
+  }
+  apply_filter_keys(options.filter, {}, inputs.settings);
+  inputs.source = files;
+  if (scenario) {
+    inputs.scenario = std::move(scenario);
+    inputs.simulation =
+        std::make_unique<runtime::Simulation>(*inputs.scenario, runtime::RunOptions{.all_streams = false});
+    inputs.source = std::make_shared<measurements::Simulated>(*inputs.simulation);
+  }
+  inputs.imu = inputs.source->imu(inputs.settings.imu);
+  if (inputs.simulation) inputs.simulation->start();
+  return inputs;
+}
+
 Inputs open_inputs(const Options& options) {
   Inputs inputs;
   if (ros::bags::is_bag(options.input)) {

@@ -2,6 +2,7 @@
 
 #include "navforge/engine/jobs/fuse/options.hpp"
 #include "navforge/engine/jobs/fuse/settings.hpp"
+#include "navforge/engine/measurements/log_files.hpp"
 #include "navforge/engine/runtime/simulation.hpp"
 #include "navforge/nav/fusion/estimate.hpp"
 
@@ -28,6 +29,11 @@ struct Inputs {
 Inputs open_inputs(const Options& options);
 /// From a scenario that is already loaded, which `options.input` only names in messages.
 Inputs open_inputs(std::shared_ptr<const sim::Scenario> scenario, const Options& options);
+
+/// For deep coupling, whose GNSS is the receiver: the IMU of `scenario`, or of the run's folder
+/// `options.input`, or else the log `options.imu`. With none, the result has no source.
+Inputs open_imu_alone(std::shared_ptr<const sim::Scenario> scenario, const Options& options,
+                      const measurements::LogContext& context);
 
 struct Outcome {
   std::optional<fusion::Estimate> last;

@@ -1,1 +1,1 @@
-navforge_module(reception PUBLIC navforge_receiver navforge_runtime)
+navforge_module(reception PUBLIC navforge_receiver navforge_runtime PRIVATE navforge_fuse)

@@ -10,6 +10,7 @@
 #include "navforge/engine/core/base/text.hpp"
 #include "navforge/engine/core/time/calendar.hpp"
 #include "navforge/engine/io/rinex/rinex_nav.hpp"
+#include "navforge/engine/jobs/receive/imu_source.hpp"
 #include "navforge/engine/jobs/receive/output.hpp"
 #include "navforge/engine/runtime/choose_backend.hpp"
 
@@ -33,7 +34,8 @@ double search_cpu_s(const std::vector<receiver::Input>& inputs, const receiver::
 
 receiver::Config config_of(const Options& options) {
   receiver::Config config = {.backend = runtime::choose_backend(options.backend),
-                             .nulling = !options.no_nulling};
+                             .nulling = !options.no_nulling,
+                             .vector = options.vector};
   const auto set = [](double& value, const char* flag, std::optional<double> given, double least,
                       double most) { value = checked(flag, given.value_or(value), least, most); };
   set(config.rate_hz, "--rate", options.rate_hz, 1, 25);
@@ -63,13 +65,13 @@ receiver::Config config_of(const Options& options) {
 // The ionosphere is that of the file nearest to the start, if that is known.
 void add_assistance(const Options& options, receiver::Config& config) {
   io::NavigationData data;
+  gnss::Systems systems;
+  for (const gnss::SystemFacts& facts : gnss::kSystems) systems.insert(facts.system);
   for (const std::string& path : options.ephemerides) {
     const size_t earlier_count = data.records.size();
     TextFile file(path);
-    io::read_rinex_nav(
-        file, {gnss::System::kGps, gnss::System::kGalileo, gnss::System::kBeidou, gnss::System::kQzss}, data);
-    if (data.records.size() == earlier_count)
-      throw InputError("{} holds no GPS, Galileo, BeiDou or QZSS ephemerides", path);
+    io::read_rinex_nav(file, systems, data);
+    if (data.records.size() == earlier_count) throw InputError("{} holds no ephemerides", path);
   }
   config.ephemerides = gnss::screen_records(std::move(data.records)).ephemerides;
   const auto age_ns = [&](GpsTime time) { return config.start ? std::abs(time - *config.start) : 0; };
@@ -133,6 +135,9 @@ struct Relay final : receiver::Listener {
   void acquired(const receiver::Acquisition& found) override {
     for (Listener* listener : listeners) listener->acquired(found);
   }
+  void alerted(const receiver::Alert& alert) override {
+    for (Listener* listener : listeners) listener->alerted(alert);
+  }
   void measured(const receiver::Epoch& epoch, const std::optional<receiver::Fix>& fix) override {
     for (Listener* listener : listeners) listener->measured(epoch, fix);
   }
@@ -171,6 +176,7 @@ Job::Job(Options options, const std::string& name, std::span<const std::byte> sa
 
 void Job::prepare() {
   config_.start = source_.start;
+  config_.leaps = source_.leaps;
   if (options_.start) {
     const std::optional<CalendarTime> time = parse_calendar(*options_.start);
     if (!time)
@@ -179,6 +185,7 @@ void Job::prepare() {
   }
   narrow_signals(source_.inputs, signals_named(options_.signals));
   add_assistance(options_, config_);
+  config_.inertial = open_imu(options_, source_, config_.start);
   config_.backend =
       backend_for(config_.backend, runtime::GpuWork::kSearch, search_cpu_s(source_.inputs, config_));
 }

@@ -15,6 +15,7 @@ class Job {
   Job(Options options, const std::string& name, std::span<const std::byte> samples);
 
   kernels::Backend backend() const { return config_.backend; }
+  bool has_imu() const { return config_.inertial.has_value(); }
   /// The share of the samples that lie before `t_ns`. None for a pipe.
   std::optional<double> share_before(int64_t t_ns) const;
 

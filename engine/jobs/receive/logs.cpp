@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "navforge/engine/gnss/orbits/kepler.hpp"
 #include "navforge/engine/io/rinex/rinex_nav_writer.hpp"
-#include "navforge/nav/receiver/decoding/decoder.hpp"
 
 namespace navforge::reception {
 namespace {
 
-// A satellite is listed once its direction is known.
+// A satellite is listed once its direction is known, with the C/N0 of its first signal.
 sim::GpsFix record_of(const receiver::Epoch& epoch, const std::optional<receiver::Fix>& fix) {
   sim::GpsFix record = {.t_ns = fix ? fix->t_ns : epoch.t_ns};
   for (const receiver::Measurement& measurement : epoch.measurements) {
     if (measurement.azimuth_deg == 0 && measurement.elevation_deg == 0) continue;
+    if (record.view.count > 0 && record.view.satellites().back().satellite == measurement.satellite) {
+      record.view.slots.at(record.view.count - 1).used |= measurement.used;
+      continue;
+    }
     record.view.slots.at(record.view.count++) = {measurement.satellite,
                                                  static_cast<float>(measurement.azimuth_deg),
                                                  static_cast<float>(measurement.elevation_deg),
@@ -42,11 +46,10 @@ Logs::Logs(std::filesystem::path folder, std::span<const receiver::Input> inputs
               .leaps = leaps} {
   for (const receiver::Input& input : inputs) {
     for (const gnss::Signal* signal : input.signals) {
-      if (receiver::make_decoder(*signal, {signal->system, 1}) &&
-          std::ranges::count(header_.signals, signal) == 0)
-        header_.signals.push_back(signal);
+      if (std::ranges::count(header_.signals, signal) == 0) header_.signals.push_back(signal);
     }
   }
+  std::ranges::stable_sort(header_.signals, {}, &gnss::Signal::rinex_code);  // as the measurements are
 }
 
 void Logs::add(const receiver::Epoch& epoch, const std::optional<receiver::Fix>& fix) {
@@ -74,18 +77,20 @@ void Logs::add_observations(const receiver::Epoch& epoch) {
   records.reserve(epoch.measurements.size());
   for (const receiver::Measurement& measurement : epoch.measurements) {
     const double wraps = std::floor(measurement.carrier_cycles / kWrapCycles);
-    const bool wrapped = phase_wraps_[measurement.satellite] != wraps;
-    phase_wraps_[measurement.satellite] = wraps;
+    const bool wrapped = phase_wraps_[{measurement.satellite, measurement.signal}] != wraps;
+    phase_wraps_[{measurement.satellite, measurement.signal}] = wraps;
     records.push_back({.t_ns = epoch.t_ns,
                        .satellite = measurement.satellite,
                        .signal = measurement.signal,
                        .tracked = true,
+                       .has_carrier = measurement.has_carrier,
                        .lost_lock = measurement.lost_lock || wrapped,
                        .half_cycle_unknown = measurement.half_cycle_unknown,
                        .pseudorange_m = measurement.pseudorange_m,
                        .carrier_cycles = measurement.carrier_cycles - wraps * kWrapCycles,
                        .doppler_hz = measurement.doppler_hz,
-                       .cn0_dbhz = measurement.cn0_dbhz});
+                       .cn0_dbhz = measurement.cn0_dbhz,
+                       .frequency_channel = measurement.frequency_channel});
   }
   observations_->consume(records);
 }
@@ -102,9 +107,15 @@ void Logs::close(const receiver::Broadcasts& broadcasts) {
       .leaps = header_.leaps};
   if (broadcasts.klobuchar != gnss::Klobuchar()) header.klobuchar = broadcasts.klobuchar;
   std::vector<io::RinexNavRecord> records;
-  for (const auto& [ephemeris, time] : broadcasts.decoded()) {
+  // RINEX 3 has no modern messages, so the first of those stands in for a satellite's legacy one if need be.
+  std::map<gnss::SatelliteId, std::string_view> messages;
+  for (const auto& [ephemeris, time, message] : broadcasts.decoded()) {
+    if (!messages.contains(ephemeris.satellite) || message.empty()) messages[ephemeris.satellite] = message;
+  }
+  for (const auto& [ephemeris, time, message] : broadcasts.decoded()) {
+    if (message != messages.at(ephemeris.satellite)) continue;
     header.systems.insert(ephemeris.satellite.system);
-    records.push_back({ephemeris, time});
+    records.push_back({message.empty() ? ephemeris : gnss::without_rates(ephemeris), time});
   }
   write_file(folder_ / kFileNames[1], io::rinex_nav_text(header, std::move(records)));
 }

@@ -25,7 +25,7 @@ class Logs {
   std::filesystem::path folder_;
   sim::RinexObsHeader header_;
   std::unique_ptr<streams::SinkOf<gnss::Observation>> observations_;
-  std::map<gnss::SatelliteId, double> phase_wraps_;
+  std::map<std::pair<gnss::SatelliteId, const gnss::Signal*>, double> phase_wraps_;
   std::optional<sim::NmeaWriter> nmea_;
   std::optional<OutputFile> nmea_file_;
 };

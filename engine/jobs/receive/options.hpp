@@ -34,6 +34,10 @@ struct Options {
   std::string troposphere = "auto";
   bool no_ionosphere = false;
   bool no_nulling = false;
+  bool vector = false;
+  std::string imu;  // a scenario's, or a log
+  bool no_imu = false;
+  std::string filter;
   std::optional<int> threads;
   std::string backend = "auto";
   bool force = false;

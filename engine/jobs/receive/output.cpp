@@ -9,11 +9,12 @@ namespace navforge::reception {
 namespace {
 
 constexpr const char* kAcquisitionsFile = "acquisition.csv";
+constexpr const char* kAlertsFile = "alerts.csv";
 constexpr const char* kFixesFile = "fixes.csv";
 
 runtime::OutputFolder::Claim claim_of(const Options& options, const Source& source) {
   runtime::OutputFolder::Claim claim = {.folder = *options.folder,
-                                        .names = {kAcquisitionsFile, kFixesFile},
+                                        .names = {kAcquisitionsFile, kAlertsFile, kFixesFile},
                                         .inputs = {options.inputs.begin(), options.inputs.end()},
                                         .force = options.force,
                                         .source_note = runtime::kReceiverNote,
@@ -37,6 +38,17 @@ CsvFile acquisition_csv() {
            {"cn0_dbhz", "The search's estimate of the C/N0."},
            {"t_s", "The time of the search, since the start of the run or recording."},
            {"frequency_channel", "A GLONASS satellite's frequency channel."}}};
+}
+
+CsvFile alerts_csv() {
+  return {kAlertsFile,
+          "`navforge receive` writes a row each time that it raises or lowers a flag.",
+          {{"t_s", "The time since the start of the run or recording."},
+           {"flag,raised", "The flag, `jamming` or `spoofing`, and 1 if it went up or 0 if it came down."},
+           {"evidence",
+            "What raised it: `power`, `kurtosis` or `array` for jamming, and `distortion`, `power` or `jump` "
+            "for spoofing."},
+           {"lo_hz", "The tuning of the band that is jammed."}}};
 }
 
 CsvFile fixes_csv(bool with_attitude) {
@@ -66,8 +78,9 @@ CsvFile fixes_csv(bool with_attitude) {
                          {"sigma_roll_deg,sigma_pitch_deg,sigma_heading_deg",
                           "Only with an array, the attitude's standard deviations."}});
   }
-  file.columns.push_back(
-      {"hpl_m,vpl_m", "The horizontal and vertical protection levels, or empty with no satellite to spare."});
+  file.columns.push_back({"hpl_m,vpl_m",
+                          "The horizontal and vertical protection levels, or empty with no satellite to "
+                          "spare or while spoofing is flagged."});
   return file;
 }
 
@@ -87,6 +100,7 @@ Output::~Output() { writes_rows_at_once = false; }
 
 void Output::started() {
   acquisitions_.emplace(folder_.drafts() / kAcquisitionsFile, acquisition_csv().header());
+  alerts_.emplace(folder_.drafts() / kAlertsFile, alerts_csv().header());
   fixes_.emplace(folder_.drafts() / kFixesFile, fixes_csv(with_attitude_).header());
 }
 
@@ -100,6 +114,15 @@ void Output::acquired(const receiver::Acquisition& found) {
       .integer(found.frequency_channel)
       .end_row();
   acquired_any_ = true;
+}
+
+void Output::alerted(const receiver::Alert& alert) {
+  const bool is_jamming = alert.kind == receiver::Alert::Kind::kJamming;
+  alerts_->seconds(alert.t_ns)
+      .text(is_jamming ? "jamming" : "spoofing")
+      .integer(alert.evidence.empty() ? 0 : 1)
+      .text(alert.evidence);
+  (is_jamming ? alerts_->fixed(alert.lo_hz, 0) : alerts_->text("")).end_row();
 }
 
 void Output::measured(const receiver::Epoch& epoch, const std::optional<receiver::Fix>& fix) {
@@ -141,6 +164,7 @@ void Output::write_fix(const receiver::Fix& fix) {
 
 void Output::close(const receiver::Broadcasts& broadcasts) {
   acquisitions_->close();
+  alerts_->close();
   fixes_->close();
   logs_->close(broadcasts);
 }

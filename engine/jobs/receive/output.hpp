@@ -9,6 +9,7 @@
 namespace navforge::reception {
 
 CsvFile acquisition_csv();
+CsvFile alerts_csv();
 CsvFile fixes_csv(bool with_attitude);
 
 /// Writes the output folder. It writes no file until the receiver has accepted its inputs.
@@ -20,6 +21,7 @@ class Output final : public receiver::Listener {
 
   void started() override;
   void acquired(const receiver::Acquisition& found) override;
+  void alerted(const receiver::Alert& alert) override;
   void measured(const receiver::Epoch& epoch, const std::optional<receiver::Fix>& fix) override;
   /// Keeps the results so far, without replacing earlier ones.
   void stopped(const receiver::Broadcasts& broadcasts) override;
@@ -35,6 +37,7 @@ class Output final : public receiver::Listener {
   bool acquired_any_ = false;
   std::optional<Logs> logs_;
   std::optional<CsvWriter> acquisitions_;
+  std::optional<CsvWriter> alerts_;
   std::optional<CsvWriter> fixes_;
 };
 

@@ -49,6 +49,7 @@ Source simulated_source(sim::Scenario scenario, const Options& options, kernels:
       options.invert_spectrum || !options.antennas_m.empty()) {
     throw InputError("the flags for raw files do not apply to a scenario; change its keys with --set");
   }
+  const auto whole = std::make_shared<const sim::Scenario>(scenario);
   const std::vector<sim::Channel> all = std::exchange(scenario.channels, {});
   for (const size_t index : chosen_channels(all, options.channels)) scenario.channels.push_back(all[index]);
   scenario.sensors.clear();
@@ -63,7 +64,8 @@ Source simulated_source(sim::Scenario scenario, const Options& options, kernels:
                    .to_ns = stage.duration_ns,
                    .truth_id = runtime::truth_id(run->scenario),
                    .antenna = run->scenario.channels[0].antenna.name,
-                   .leaps = stage.sky->leap_table()};
+                   .leaps = stage.sky->leap_table(),
+                   .scenario = whole};
   for (const sim::Channel& channel : run->scenario.channels)
     source.inputs.push_back(ring_input(run->simulation, channel));
   run->simulation.start();

@@ -24,6 +24,7 @@ struct Source {
   std::string truth_id;          // of a scenario
   std::string antenna;           // of the first input, where a scenario names it
   LeapTable leaps;
+  std::shared_ptr<const sim::Scenario> scenario;  // with all its sensors, if it is simulated
 };
 
 /// Is called before each block is taken. It ends the input by returning false.

@@ -128,6 +128,23 @@ double RangeAid::apply(InertialFilter& filter, const RangeEpoch& epoch, Observab
   return cost;
 }
 
+std::optional<AntennaEstimate> RangeAid::antenna(const InertialFilter& filter) const {
+  if (offsets_.empty()) return std::nullopt;
+  const VectorXd& values = filter.kalman.values;
+  const int offset = offsets_.begin()->second;
+  const double ahead_s = seconds_from_ns(last_ns_ - filter.t_ns()) - values[clock_] / kSpeedOfLightMps;
+  const Predicted position = filter.position_of(model_.antenna_body_m, ahead_s);
+  const Predicted velocity = filter.velocity_of(model_.antenna_body_m, ahead_s);
+  MatrixXd jacobian = MatrixXd::Zero(8, values.size());
+  jacobian.topRows(3) = position.jacobian;
+  jacobian.middleRows(4, 3) = velocity.jacobian;
+  jacobian(3, clock_) = jacobian(3, offset) = jacobian(7, clock_ + 1) = 1;
+  AntennaEstimate estimate = {.t_ns = last_ns_,
+                              .covariance = jacobian * filter.kalman.covariance * jacobian.transpose()};
+  estimate.state << position.value, values[clock_] + values[offset], velocity.value, values[clock_ + 1];
+  return estimate;
+}
+
 double RangeAid::update(InertialFilter& filter, const RangeEpoch& epoch, GnssGates& gates) {
   propagate(filter.kalman, epoch);
   const double cost = apply(filter, epoch, Observable::kPseudorange, gates.position);

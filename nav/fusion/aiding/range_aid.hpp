@@ -17,6 +17,9 @@ class RangeAid {
   /// Returns the sum of the normalised innovations squared, each capped at its gate.
   double update(InertialFilter& filter, const RangeEpoch& epoch, GnssGates& gates);
 
+  /// At the last epoch, if any had a range. The clock is that of the first system.
+  std::optional<AntennaEstimate> antenna(const InertialFilter& filter) const;
+
  private:
   enum class Observable { kPseudorange, kRangeRate };
   struct Bias {

@@ -37,6 +37,12 @@ struct OpenLoop {
 
 constexpr std::array<int64_t, 1> kPrompt = {0};
 
+// The margin of a few chips keeps it within the samples, wherever the code is moved.
+int64_t first_whole_period(const Oscillator& oscillator, int64_t first) {
+  const double margin_s = 4 / oscillator.target->component->chip_rate_hz();
+  return oscillator.at(first + std::llround(margin_s * oscillator.target->sample_rate_hz())).period + 1;
+}
+
 // Where a parabola through three evenly spaced values peaks, in spacings from the middle one.
 double parabola_peak(double before, double middle, double after) {
   const double curvature = 2 * middle - before - after;
@@ -81,6 +87,33 @@ void centre_doppler(const OpenLoop& loop, Oscillator& oscillator) {
   }
 }
 
+// The ionosphere and the front ends delay two bands differently, by up to some hundred nanoseconds.
+Oscillator strongest_prediction(const Detection& predicted, const kernels::Replica& replica,
+                                kernels::Correlator& correlator, int64_t first, int periods) {
+  constexpr double kReachS = 0.5e-6;
+  const Target& target = *predicted.oscillator.target;
+  const int64_t spacing = std::llround(0.5 * target.steps_per_s() / target.signal->edge_rate_hz);
+  const int64_t reach = spacing * std::llround(2 * kReachS * target.signal->edge_rate_hz);
+  Oscillator best = predicted.oscillator;
+  double most = 0;
+  for (int64_t off_ns = 0; off_ns < target.component->code_period_ns; off_ns += predicted.ambiguity_ns) {
+    Oscillator trial = predicted.oscillator;
+    trial.code_s += seconds_from_ns(off_ns);
+    const OpenLoop loop = {replica, correlator, first_whole_period(trial, first), periods};
+    for (int64_t next = -reach; next <= reach;) {
+      std::vector<int64_t> steps;
+      for (; next <= reach && steps.size() < kernels::kMostTaps; next += spacing) steps.push_back(next);
+      int tap = 0;
+      const double power = loop.powers(trial, steps).maxCoeff(&tap);
+      if (power <= most) continue;
+      most = power;
+      best = trial;
+      best.code_s += static_cast<double>(steps[tap]) / target.steps_per_s();
+    }
+  }
+  return best;
+}
+
 // A coarse pass reaches a BOC signal's side peaks, and a fine one follows.
 void centre_code(const OpenLoop& loop, Oscillator& oscillator) {
   const Target& target = *oscillator.target;
@@ -103,8 +136,9 @@ void centre_code(const OpenLoop& loop, Oscillator& oscillator) {
 int refinement_periods(const Detection& detection) {
   constexpr double kLongestS = 0.4;  // for the Doppler to hold still
   const double squared_snr = detection.snr * detection.snr / (4 * detection.snr + 2);
+  const double period_s = detection.oscillator.target->period_s();
   return static_cast<int>(
-      std::min(std::max(80 / squared_snr, 40.0), kLongestS / detection.oscillator.target->period_s()));
+      std::min(std::max({80 / squared_snr, 0.04 / period_s, 16.0}), kLongestS / period_s));
 }
 
 std::vector<int64_t> noise_tap_steps(const Target& target, const kernels::Replica& replica, size_t count) {
@@ -123,15 +157,15 @@ std::optional<Handover> refine(const Detection& detection, int64_t first, int pe
                                kernels::Correlator& correlator) {
   const Target& target = *detection.oscillator.target;
   const std::shared_ptr<const kernels::Replica> replica = target.replica(*target.component);
-  // The margin of a few chips keeps the first period within the samples, wherever the code is moved.
-  const double margin_s = 4 / target.component->chip_rate_hz();
-  const int64_t first_period =
-      detection.oscillator.at(first + std::llround(margin_s * target.sample_rate_hz())).period + 1;
+  const bool is_predicted = detection.ambiguity_ns != 0;
+  const Oscillator rough = is_predicted
+                               ? strongest_prediction(detection, *replica, correlator, first, periods / 4)
+                               : detection.oscillator;
+  const int64_t first_period = first_whole_period(rough, first);
   const OpenLoop loop = {*replica, correlator, first_period, periods};
-  Oscillator oscillator = detection.oscillator.at(
-      (detection.oscillator.start_of(first_period) + detection.oscillator.start_of(first_period + periods)) /
-      2);
-  centre_doppler(loop, oscillator);
+  Oscillator oscillator =
+      rough.at((rough.start_of(first_period) + rough.start_of(first_period + periods)) / 2);
+  if (!is_predicted) centre_doppler(loop, oscillator);
   centre_code(loop, oscillator);
 
   std::vector<int64_t> steps = noise_tap_steps(target, *replica, kernels::kMostTaps - 1);

@@ -20,6 +20,8 @@ double search_cost(const Target& target, const SearchPlan& plan);
 struct Detection {
   Oscillator oscillator;
   double snr = 0;  // of one period
+  /// Not zero if it is only predicted, from another signal. Its code may then be off by multiples of this.
+  int64_t ambiguity_ns = 0;
 };
 
 /// The search over every delay of a code, by FFT.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "navforge/nav/receiver/decoding/decoder.hpp"
-
 namespace navforge::receiver {
 namespace {
 
@@ -31,55 +29,107 @@ int periods_in(double depth_s, const Target& target) {
   return std::max(1, static_cast<int>(std::lround(depth_s / target.period_s())));
 }
 
+SearchPlan plan_near(const Target& target, double cn0_dbhz, double doppler_hz, double reach_hz) {
+  return {periods_in(kDepthsS[cn0_dbhz > 41 ? 0 : cn0_dbhz > 35 ? 1 : 2], target), doppler_hz, reach_hz};
+}
+
 }  // namespace
 
 SearchQueue::SearchQueue(std::span<const Target> targets, double max_doppler_hz, int64_t start_ns)
-    : targets_(targets), max_doppler_hz_(max_doppler_hz), start_ns_(start_ns), credited_until_ns_(start_ns) {}
+    : targets_(targets), max_doppler_hz_(max_doppler_hz), start_ns_(start_ns), credited_until_ns_(start_ns) {
+  const auto task = [&](const Target* target, int depth) {
+    return Task{target, {periods_in(kDepthsS[depth], *target), 0, max_doppler_hz}};
+  };
+  for (const Target& target : targets) by_sender_[target.sender()].push_back(&target);
+  std::vector<const Target*> others;
+  for (const Target& target : targets) {
+    const Target* lead = std::ranges::min(by_sender_.at(target.sender()), {}, [&](const Target* one) {
+      return search_cost(*one, task(one, 0).plan);
+    });
+    (lead == &target ? leads_ : others).push_back(&target);
+  }
+  for (const auto& [group, depth] :
+       {std::pair(&leads_, 0), {&others, 0}, {&leads_, 1}, {&leads_, 2}, {&others, 1}}) {
+    for (const Target* target : *group) schedule_.push_back(task(target, depth));
+  }
+}
+
+bool SearchQueue::has_tracked_sibling(const Target& target) const {
+  return std::ranges::any_of(by_sender_.at(target.sender()),
+                             [&](const Target* other) { return is_tracked(*other); });
+}
+
+size_t SearchQueue::strong_satellites() const {
+  std::set<Target::Sender> senders;
+  for (const Target* target : strong_) senders.insert(target->sender());
+  return senders.size();
+}
+
+// A satellite may not send the signal at all, so the tries thin out. Every third is a search of all delays at
+// the known Doppler, in case the front ends differ by more than a handover reaches.
+std::optional<SearchQueue::Task> SearchQueue::next_handover(int64_t t_ns) {
+  constexpr double kOscillatorsDifferHz = 100;
+  for (const auto& [from, tracked] : tracked_) {
+    for (const Target* target : by_sender_.at(from->sender())) {
+      if (is_tracked(*target) || t_ns < handovers_[target].due_ns) continue;
+      auto& [count, due_ns] = handovers_[target];
+      due_ns = t_ns + std::min(kRetryNs << std::min(count / 3, 4), kGlanceEveryNs);
+      return Task{target,
+                  plan_near(*target, std::max(tracked.cn0_dbhz - 3, 36.0),
+                            tracked.doppler_hz * target->carrier_hz / from->carrier_hz, kOscillatorsDifferHz),
+                  ++count % 3 != 2};
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<SearchQueue::Task> SearchQueue::next_lost(int64_t t_ns) {
   std::erase_if(losses_, [&](const auto& entry) { return t_ns - entry.second.t_ns > kForgetNs; });
   std::erase_if(
       strong_, [&](const Target* target) { return !tracked_.contains(target) && !losses_.contains(target); });
   for (auto& [target, loss] : losses_) {
-    if (t_ns < loss.retry_ns) continue;
+    if (t_ns < loss.retry_ns || has_tracked_sibling(*target)) continue;
     const int64_t gone_ns = t_ns - loss.t_ns;
     loss.retry_ns = t_ns + std::max(kRetryNs, gone_ns / 30);
     // A car's own speed is worth 200 Hz either way, and a satellite's Doppler moves by under 1 Hz/s.
-    const double depth_s = kDepthsS[loss.cn0_dbhz > 41 ? 0 : loss.cn0_dbhz > 35 ? 1 : 2];
-    return Task{target, {periods_in(depth_s, *target), loss.doppler_hz, 400 + seconds_from_ns(gone_ns)}};
+    return Task{target, plan_near(*target, loss.cn0_dbhz, loss.doppler_hz, 400 + seconds_from_ns(gone_ns))};
   }
   return std::nullopt;
 }
 
 std::optional<SearchQueue::Task> SearchQueue::next_glance(int64_t t_ns) {
   // Many at once share the samples' FFT, and the threads.
-  const int64_t due = (t_ns - start_ns_) / kGlanceEveryNs * std::ssize(targets_);
+  const int64_t due = (t_ns - start_ns_) / kGlanceEveryNs * std::ssize(leads_);
   while (glances_ < due) {
-    const Target& target = targets_[glances_++ % std::ssize(targets_)];
-    if (!is_tracked(target) && make_decoder(*target.signal, target.satellite))
+    const Target& target = *leads_[glances_++ % std::ssize(leads_)];
+    if (!has_tracked_sibling(target))
       return Task{&target, {periods_in(kGlanceS, target), 0, max_doppler_hz_}};
   }
   return std::nullopt;
 }
 
 std::optional<SearchQueue::Task> SearchQueue::next(int64_t t_ns, const std::set<const Target*>& pending) {
+  if (const std::optional<Task> task = next_handover(t_ns)) return task;
   if (const std::optional<Task> task = next_lost(t_ns)) return task;
   if (const std::optional<Task> task = next_glance(t_ns)) return task;
-  if (tracked_.size() == targets_.size()) return std::nullopt;
-  while (tracked_.contains(&targets_[cursor_ % targets_.size()])) ++cursor_;
-  const size_t round = cursor_ / targets_.size();
-  const Target& target = targets_[cursor_ % targets_.size()];
-  if (pending.contains(&target)) return std::nullopt;
-  const Task task = {&target, {periods_in(kDepthsS[round % kDepthsS.size()], target), 0, max_doppler_hz_}};
+  if (std::ranges::all_of(leads_, [&](const Target* lead) { return has_tracked_sibling(*lead); }))
+    return std::nullopt;
+  while (has_tracked_sibling(*schedule_[cursor_ % schedule_.size()].target)) ++cursor_;
+  const Task& task = schedule_[cursor_ % schedule_.size()];
+  const bool is_first_look = cursor_ < leads_.size();
+  if (!is_first_look && std::ranges::count(pending, task.target->sender(), &Target::sender) > 0)
+    return std::nullopt;
 
-  const Budget budget = strong_.size() < kEnough ? kTooFewSatellites : kEnoughSatellites;
+  const bool has_enough = strong_satellites() >= kEnough;
+  const Budget budget = has_enough ? kEnoughSatellites : kTooFewSatellites;
   const int64_t earned_ns = t_ns - floor_mod(t_ns - start_ns_, budget.paid_every_ns) - credited_until_ns_;
   credit_ += budget.per_s * seconds_from_ns(std::max<int64_t>(earned_ns, 0));
   credited_until_ns_ += std::max<int64_t>(earned_ns, 0);
-  if (round > 0) {
-    const double cost = search_cost(target, task.plan);
+  // If the leading band is jammed, the others get their first look free too.
+  if (cursor_ >= (has_enough ? leads_.size() : targets_.size())) {
+    const double cost = search_cost(*task.target, task.plan);
     if (t_ns == start_ns_) {
-      if (round >= kDepthsS.size() || spent_ + cost > budget.at_start) return std::nullopt;
+      if (cursor_ >= schedule_.size() || spent_ + cost > budget.at_start) return std::nullopt;
       spent_ += cost;
     } else {
       if (cost > credit_) return std::nullopt;
@@ -115,6 +165,7 @@ void SearchQueue::note_tracked(const Target& target, double doppler_hz, double c
   if (cn0_dbhz > kStrongDbhz) strong_.insert(&target);
   tracked_[&target] = {doppler_hz, cn0_dbhz};
   losses_.erase(&target);
+  handovers_.erase(&target);
 }
 
 void SearchQueue::note_lost(const Target& target, int64_t t_ns, double doppler_hz, double cn0_dbhz) {

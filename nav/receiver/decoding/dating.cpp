@@ -29,9 +29,10 @@ Rollovers rollovers_after(GpsTime date, const Config& config, const Broadcasts& 
     if (std::abs(known - date - count * kRolloverNs) > within_weeks * kNsPerWeek) return std::nullopt;
     return Rollovers{static_cast<int>(count), true};
   };
-  for (const auto& [ephemeris, time] : broadcasts.decoded()) {
+  for (const auto& [ephemeris, time, message] : broadcasts.decoded()) {
+    using enum gnss::System;
     const gnss::System system = ephemeris.satellite.system;
-    if (system != gnss::System::kGalileo && system != gnss::System::kBeidou) continue;
+    if (message.empty() && system != kGalileo && system != kBeidou && system != kGlonass) continue;
     if (const auto found = to_reach(time, 1)) return *found;
   }
   for (const gnss::Ephemeris& ephemeris : config.ephemerides) {

@@ -18,8 +18,8 @@ struct Rollovers {
   bool certain = false;
 };
 
-/// How many times 1024 weeks are to be added to `date`, going by Galileo's or BeiDou's week, the ephemerides
-/// or the start that were given, or else the leap seconds that GPS sends.
+/// How many times 1024 weeks are to be added to `date`, going by a message with the full date, the
+/// ephemerides or the start that were given, or else the leap seconds that GPS sends.
 Rollovers rollovers_after(GpsTime date, const Config& config, const Broadcasts& broadcasts);
 
 /// Warns if the start's date is a guess, or has turned out wrong.

@@ -1,11 +1,11 @@
 #include "navforge/engine/gnss/orbits/lnav_fields.hpp"
 #include "navforge/nav/receiver/decoding/decoder.hpp"
+#include "navforge/nav/receiver/decoding/shared_terms.hpp"
 
 // D1 and D2 (BDS-SIS-ICD-B1I, 5.2 and 5.3). Both send the same terms, cut into three or ten pieces.
 namespace navforge::receiver {
 namespace {
 
-constexpr int64_t kLagNs = gnss::facts_of(gnss::System::kBeidou).time_lag_s * kNsPerSecond;
 constexpr int64_t kCycleNs = 30 * kNsPerSecond;
 
 // Where a piece lies among a subframe's 224 bits of information.
@@ -55,8 +55,10 @@ Broadcasts::Decoded ephemeris_of(gnss::SatelliteId satellite, const gnss::Bits& 
   p.health = in.take(1);
   own.aodc = in.take(5);
   own.ura_index = in.take(4);
-  const GpsTime sent = GpsTime::from_week(kFirstGpsWeek + in.take(13), ns_of_week) + kLagNs;
-  const auto take_time = [&] { return nearest_time(sent, in.take(17) * kEphemerisTimeStepNs + kLagNs); };
+  const GpsTime sent = GpsTime::from_week(kFirstGpsWeek + in.take(13), ns_of_week) + kBeidouLagNs;
+  const auto take_time = [&] {
+    return nearest_time(sent, in.take(17) * kEphemerisTimeStepNs + kBeidouLagNs);
+  };
   p.toc = take_time();
   own.tgd1_s = in.take(kTgd);
   own.tgd2_s = in.take(kTgd);
@@ -98,12 +100,11 @@ Broadcasts::Decoded ephemeris_of(gnss::SatelliteId satellite, const gnss::Bits& 
   return {p, sent};
 }
 
-class BeidouDecoder final : public Decoder {
+class BeidouDecoder final : public BlockDecoder {
  public:
   explicit BeidouDecoder(gnss::SatelliteId satellite)
-      : Decoder(gnss::is_beidou_geo(satellite) ? 2'000'000 : 20'000'000, {1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0},
-                300),
-        satellite_(satellite),
+      : BlockDecoder(satellite, gnss::is_beidou_geo(satellite) ? 2'000'000 : 20'000'000,
+                     {1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0}, 300),
         cuts_(gnss::is_beidou_geo(satellite) ? std::span<const Cut>(kD2Cuts) : kD1Cuts),
         pieces_(cuts_.size()) {}
 
@@ -132,7 +133,7 @@ class BeidouDecoder final : public Decoder {
       pieces_[piece] = {{first, first + cuts_[piece].count}, start_ns};
       assemble(start_ns, broadcasts);
     }
-    return FrameEnd{.ns_of_week = start_ns + subframe_ns + kLagNs};
+    return FrameEnd{.ns_of_week = start_ns + subframe_ns + kBeidouLagNs};
   }
 
   // The pieces have no issue number, so pieces of two 30 s cycles could mix two ephemerides. toe == toc shows
@@ -143,14 +144,13 @@ class BeidouDecoder final : public Decoder {
       if (piece.bits.empty() || floor_mod(now_ns - piece.ns_of_week, kNsPerWeek) >= kCycleNs) return;
       stream.insert(stream.end(), piece.bits.begin(), piece.bits.end());
     }
-    const auto [ephemeris, sent] = ephemeris_of(satellite_, stream, pieces_[0].ns_of_week);
+    const auto [ephemeris, sent, message] = ephemeris_of(satellite_, stream, pieces_[0].ns_of_week);
     const size_t toe_piece = gnss::is_beidou_geo(satellite_) ? 6 : 2;
     const size_t tied = ephemeris.toe == ephemeris.toc ? toe_piece : 0;
     if (pieces_[tied].ns_of_week / kCycleNs == pieces_.back().ns_of_week / kCycleNs)
       broadcasts.add(ephemeris, sent);
   }
 
-  gnss::SatelliteId satellite_;
   std::span<const Cut> cuts_;
   std::vector<Piece> pieces_;
 };

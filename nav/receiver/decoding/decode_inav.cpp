@@ -1,67 +1,18 @@
 #include <algorithm>
-#include <bit>
-#include <limits>
 
 #include "navforge/engine/gnss/orbits/lnav_fields.hpp"
-#include "navforge/engine/gnss/signals/fec.hpp"
 #include "navforge/engine/gnss/signals/packing.hpp"
 #include "navforge/engine/gnss/signals/signal.hpp"
 #include "navforge/nav/receiver/decoding/decoder.hpp"
+#include "navforge/nav/receiver/decoding/error_correction.hpp"
 
-// Galileo's I/NAV on E1-B (OS SIS ICD, 4.3).
+// Galileo's I/NAV on E1-B and E5b-I (OS SIS ICD, 4.3).
 namespace navforge::receiver {
 namespace {
 
 constexpr size_t kPartSymbols = 250;
 constexpr size_t kSyncSymbols = 10;
-constexpr int kGalileoFirstGpsWeek = 1024;
 constexpr size_t kTypeBits = 6;
-
-// The likeliest bits behind the soft symbols of the rate 1/2 code with polynomials 171 and 133 (octal),
-// for an encoder that starts and ends at zero. A positive symbol is a logic 0.
-//
-// A state is the last six bits, the newest highest. The encoder's register is the state and the bit that has
-// just left it. That bit is stored for each survivor, for the traceback.
-gnss::Bits viterbi_decoded(std::span<const float> symbols) {
-  constexpr unsigned kStates = 64;
-  static constexpr auto kOutputs = [] {
-    std::array<uint8_t, 2 * kStates> outputs{};
-    for (unsigned encoder = 0; encoder < outputs.size(); ++encoder)
-      outputs[encoder] = (std::popcount(encoder & 0171U) & 1) << 1 | (std::popcount(encoder & 0133U) & 1);
-    return outputs;
-  }();
-  std::array<float, kStates> path_metrics{};
-  path_metrics.fill(-std::numeric_limits<float>::infinity());
-  path_metrics[0] = 0;
-  std::vector<uint64_t> decisions(symbols.size() / 2);
-  for (size_t step = 0; step < decisions.size(); ++step) {
-    const float a = symbols[2 * step];
-    const float b = symbols[2 * step + 1];
-    const std::array branch_metrics = {a + b, a - b, b - a, -a - b};
-    const std::array<float, kStates> before = path_metrics;
-    for (unsigned state = 0; state < kStates; ++state) {
-      const float by_zero = before[2 * state % kStates] + branch_metrics[kOutputs[2 * state]];
-      const float by_one = before[2 * state % kStates + 1] + branch_metrics[kOutputs[2 * state + 1]];
-      path_metrics[state] = std::max(by_zero, by_one);
-      decisions[step] |= uint64_t{by_one > by_zero} << state;
-    }
-  }
-  gnss::Bits bits(decisions.size());
-  uint64_t state = 0;
-  for (ptrdiff_t step = std::ssize(bits) - 1; step >= 0; --step) {
-    bits[step] = state >> 5;
-    state = 2 * state % kStates + (decisions[step] >> state & 1);
-  }
-  return bits;
-}
-
-// Symbols were written down 30 columns and sent along 8 rows, every second one inverted.
-gnss::Bits page_part(std::span<const float> symbols) {
-  std::vector<float> ordered(kPartSymbols - kSyncSymbols);
-  for (size_t i = 0; i < ordered.size(); ++i)
-    ordered[i] = symbols[kSyncSymbols + i % 8 * 30 + i / 8] * (i % 2 == 0 ? 1.0F : -1.0F);
-  return viterbi_decoded(ordered);
-}
 
 // Where a word holds the second of the week at which its page started.
 std::optional<size_t> time_of_week_offset(int type, const gnss::Bits& word) {
@@ -71,19 +22,17 @@ std::optional<size_t> time_of_week_offset(int type, const gnss::Bits& word) {
   return std::nullopt;
 }
 
-class InavDecoder final : public Decoder {
+class InavDecoder final : public BlockDecoder {
  public:
   explicit InavDecoder(gnss::SatelliteId satellite)
-      : Decoder(4'000'000, {0, 1, 0, 1, 1, 0, 0, 0, 0, 0}, 2 * kPartSymbols), satellite_(satellite) {}
+      : BlockDecoder(satellite, 4'000'000, {0, 1, 0, 1, 1, 0, 0, 0, 0, 0}, 2 * kPartSymbols) {}
 
  private:
   std::optional<FrameEnd> decode(std::span<const float> symbols, Broadcasts& broadcasts) override {
-    const gnss::Bits even = page_part(symbols);
+    const gnss::Bits even = galileo_decoded(symbols.first(kPartSymbols).subspan(kSyncSymbols));
     if (even[0] != 0) return std::nullopt;
-    const gnss::Bits odd = page_part(symbols.subspan(kPartSymbols));
-    if (odd[0] != 1 || gnss::crc24q(gnss::pack({gnss::part_of(even, 0, 114), gnss::part_of(odd, 0, 82)})) !=
-                           gnss::part_of(odd, 82, 106))
-      return std::nullopt;
+    const gnss::Bits odd = galileo_decoded(symbols.subspan(kPartSymbols + kSyncSymbols));
+    if (odd[0] != 1 || !crc_holds(gnss::pack({even, gnss::part_of(odd, 0, 106)}))) return std::nullopt;
     FrameEnd end;
     if (even[1] != 0) return end;  // an alert page
     const gnss::Bits word = gnss::pack({gnss::part_of(even, 2, 114), gnss::part_of(odd, 2, 18)});
@@ -100,7 +49,7 @@ class InavDecoder final : public Decoder {
 
   // Word 6. The leap second's week has eight bits, and word 5 has the present one in full.
   gnss::LeapNotice leap_notice_of(const gnss::Bits& word) const {
-    const int week = kGalileoFirstGpsWeek + BitReader(words_[4], 73).take(12);
+    const int week = gnss::galileo::kFirstGpsWeek + BitReader(words_[4], 73).take(12);
     BitReader in(word, 62);
     const int current_s = in.take(8);
     in.skip(16);
@@ -119,7 +68,7 @@ class InavDecoder final : public Decoder {
     terms.bgd_e5b_s = status.take(gnss::galileo::kBgd);
     for (const auto& [width, rinex_bit] : {std::pair(2, 7), {2, 1}, {1, 6}, {1, 0}})
       p.health |= status.take(width) << rinex_bit;
-    const int week = kGalileoFirstGpsWeek + status.take(12);
+    const int week = gnss::galileo::kFirstGpsWeek + status.take(12);
     const GpsTime sent = GpsTime::from_week(week, status.take(20) * kNsPerSecond);
 
     std::array in = {BitReader(words_[0], kTypeBits), BitReader(words_[1], kTypeBits),
@@ -148,7 +97,6 @@ class InavDecoder final : public Decoder {
     broadcasts.add(p, sent);
   }
 
-  gnss::SatelliteId satellite_;
   std::array<gnss::Bits, 5> words_;
 };
 

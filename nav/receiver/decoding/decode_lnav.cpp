@@ -2,6 +2,7 @@
 
 #include "navforge/engine/gnss/orbits/lnav_fields.hpp"
 #include "navforge/nav/receiver/decoding/decoder.hpp"
+#include "navforge/nav/receiver/decoding/shared_terms.hpp"
 
 // The legacy message of GPS and QZSS (IS-GPS-200, 20.3).
 namespace navforge::receiver {
@@ -32,8 +33,7 @@ std::optional<gnss::Bits> checked_data(std::span<const float> symbols) {
 // Subframe 4, page 18.
 void read_ionosphere_and_utc(BitReader in, Broadcasts& broadcasts) {
   using namespace gnss::lnav;
-  for (size_t n = 0; n < kAlpha.size(); ++n) broadcasts.klobuchar.alpha[n] = in.take(kAlpha[n]);
-  for (size_t n = 0; n < kBeta.size(); ++n) broadcasts.klobuchar.beta[n] = in.take(kBeta[n]);
+  broadcasts.klobuchar = take_klobuchar(in);
   gnss::UtcOffset& offset = broadcasts.utc_offset.emplace();
   offset.a1_sps = in.take(kUtcA1);
   offset.a0_s = in.take(kUtcA0);
@@ -43,10 +43,10 @@ void read_ionosphere_and_utc(BitReader in, Broadcasts& broadcasts) {
   broadcasts.leap_notice->future_s = in.take(8);
 }
 
-class LnavDecoder final : public Decoder {
+class LnavDecoder final : public BlockDecoder {
  public:
   explicit LnavDecoder(gnss::SatelliteId satellite)
-      : Decoder(20'000'000, {1, 0, 0, 0, 1, 0, 1, 1}, 300), satellite_(satellite) {}
+      : BlockDecoder(satellite, 20'000'000, {1, 0, 0, 0, 1, 0, 1, 1}, 300) {}
 
  private:
   std::optional<FrameEnd> decode(std::span<const float> symbols, Broadcasts& broadcasts) override {
@@ -113,7 +113,6 @@ class LnavDecoder final : public Decoder {
     if (second_iode == terms.iode() && third_iode == terms.iode()) broadcasts.add(p, sent);
   }
 
-  gnss::SatelliteId satellite_;
   std::array<gnss::Bits, 3> subframes_;
   int64_t first_start_ns_ = 0;
 };

@@ -1,6 +1,5 @@
 #include "navforge/nav/receiver/solution/fix_solver.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 
 #include "navforge/engine/gnss/atmosphere/troposphere.hpp"
@@ -9,93 +8,64 @@
 namespace navforge::receiver {
 namespace {
 
-// Errors beyond thermal noise. The range's floor covers orbits, clocks and multipath, and the rate's a loop's
-// lag. The shares are what the models of the atmosphere leave of their delays.
-constexpr double kRangeFloorM = 0.5;
-constexpr double kIonosphereShare = 0.2;
-constexpr double kTroposphereShare = 0.03;
-constexpr double kRateFloorMps = 0.02;
+// Errors beyond thermal noise.
+constexpr double kSignalFloorM = 0.15;      // of the biases between one satellite's signals
+constexpr double kTroposphereShare = 0.03;  // that its model leaves
+constexpr double kRateFloorMps = 0.02;      // of a loop's lag
 constexpr double kWorstPdop = 30;
 
-int clock_of(gnss::System system) {
-  return system == gnss::System::kGalileo ? 1 : system == gnss::System::kBeidou ? 2 : 0;
+// QZSS and SBAS keep GPS's time.
+int time_scale_of(gnss::System system) {
+  if (system == gnss::System::kQzss || system == gnss::System::kSbas) return 0;
+  return static_cast<int>(std::ranges::find(gnss::kSystems, system, &gnss::SystemFacts::system) -
+                          gnss::kSystems.begin());
 }
 
 bool near_ground(const Eigen::Vector3d& ecef_m) { return ecef_m.norm() > 6.2e6; }
 
-// None if the residuals do not determine the unknowns.
-std::optional<Adjustment> adjust(std::span<const Residual> residuals) {
-  using Vector = decltype(Adjustment::step);
-  using Matrix = Eigen::Matrix<double, Vector::RowsAtCompileTime, Vector::RowsAtCompileTime>;
-  const auto whitened_jacobian = [](const Residual& residual) {
-    Vector row = Vector::Unit(3 + residual.clock);
-    row.head<3>() = -residual.direction;
-    return Vector(row / residual.sigma);
-  };
-  Matrix normal = Matrix::Zero();
-  Vector right = Vector::Zero();
-  for (const Residual& residual : residuals) {
-    const Vector row = whitened_jacobian(residual);
-    normal += row * row.transpose();
-    right += row * residual.value / residual.sigma;
-  }
-  Adjustment result{.redundancy = static_cast<int>(residuals.size() - Vector::RowsAtCompileTime)};
-  for (int clock = 3; clock < normal.rows(); ++clock) {
-    if (normal(clock, clock) > 0) continue;
-    normal(clock, clock) = 1;
-    ++result.redundancy;
-  }
-  const Eigen::LLT<Matrix> factors(normal);
-  if (result.redundancy < 0 || factors.info() != Eigen::Success) return std::nullopt;
-  const Matrix covariance = factors.solve(Matrix::Identity());
-  result.step = covariance * right;
-  result.covariance = covariance.topLeftCorner<3, 3>();
-  if (!result.step.allFinite()) return std::nullopt;
-
-  double most = 0;
-  result.slopes.resize(3, std::ssize(residuals));
-  for (size_t i = 0; i < residuals.size(); ++i) {
-    const Vector row = whitened_jacobian(residuals[i]);
-    const double square = std::pow(residuals[i].value / residuals[i].sigma - row.dot(result.step), 2);
-    const Vector gain = covariance * row;
-    const double checked_share = std::max(1 - row.dot(gain), 1e-6);
-    const double normalised_square = square / checked_share;
-    result.slopes.col(static_cast<Eigen::Index>(i)) = gain.head<3>() / std::sqrt(checked_share);
-    result.chi_square += square;
-    if (normalised_square > most) result.worst = i;
-    most = std::max(most, normalised_square);
-  }
-  return result;
-}
-
 // A Doppler that disagrees with the rest is left out of the velocity alone.
-std::optional<Adjustment> velocity_of(std::span<Measurement* const> sources, const Eigen::Vector3d& ecef_m) {
-  std::vector<Residual> rates;
-  for (const Measurement* measurement : sources) {
-    const RangeGeometry geometry = range_geometry_of(*measurement->transmitter, ecef_m);
-    const double wavelength_m = kSpeedOfLightMps / measurement->signal->centre_hz;
-    rates.push_back(
-        {geometry.direction, 0,
-         -measurement->doppler_hz * wavelength_m - geometry.rate_mps + measurement->transmitter->clock_mps,
-         std::hypot(measurement->doppler_sigma_hz * wavelength_m, kRateFloorMps,
-                    measurement->multipath_sigma_mps)});
+std::optional<Adjustment> velocity_of(std::span<const Measurement* const> used,
+                                      const Eigen::Vector3d& ecef_m) {
+  std::vector<Residuals> rates;
+  for (const Measurement* one : used) {
+    const RangeGeometry geometry = range_geometry_of(*one->transmitter, ecef_m);
+    rates.push_back(Residuals::single(
+        geometry.direction, 0,
+        -one->doppler_hz * one->wavelength_m() - geometry.rate_mps + one->transmitter->clock_mps,
+        std::hypot(one->doppler_sigma_hz * one->wavelength_m(), kRateFloorMps, one->multipath_sigma_mps)));
   }
   std::optional<Adjustment> adjustment = adjust(rates);
   while (adjustment && !adjustment->consistent() && adjustment->redundancy > 1) {
-    rates.erase(rates.begin() + static_cast<ptrdiff_t>(adjustment->worst));
+    rates.erase(rates.begin() + static_cast<ptrdiff_t>(adjustment->worst.satellite));
     adjustment = adjust(rates);
   }
   if (adjustment && !adjustment->consistent()) adjustment->covariance *= adjustment->chi_square;
   return adjustment;
 }
 
-// Klobuchar's model is off by about half, and by much the same share for all satellites. The residuals hardly
-// show that, and it moves the height. This is how far, at one sigma.
-Eigen::Vector3d shared_ionosphere_error_m(std::vector<Residual> residuals, std::span<const double> delays_m) {
-  constexpr double kSharedShare = 0.45;
-  for (size_t i = 0; i < residuals.size(); ++i) residuals[i].value = kSharedShare * delays_m[i];
-  const std::optional<Adjustment> moved = adjust(residuals);
-  return moved ? Eigen::Vector3d(moved->step.head<3>()) : Eigen::Vector3d::Zero();
+Eigen::VectorXd ionosphere_scales_of(std::span<Measurement* const> signals) {
+  return Eigen::VectorXd::NullaryExpr(std::ssize(signals),
+                                      [&](Eigen::Index i) { return signals[i]->ionosphere_scale(); });
+}
+
+// A reflection's detour is the same for all signals, as far as all are suspected of it.
+Eigen::MatrixXd covariance_of(std::span<Measurement* const> signals, double troposphere_m,
+                              double ionosphere_sigma_m) {
+  const double reflected_m =
+      std::ranges::min(signals, {}, &Measurement::multipath_sigma_m)->multipath_sigma_m;
+  const double shared_m = std::hypot(signals[0]->transmitter->range_sigma_m, 0.8 * reflected_m,
+                                     kTroposphereShare * troposphere_m);
+  const Eigen::VectorXd ionosphere_m = ionosphere_sigma_m * ionosphere_scales_of(signals);
+  Eigen::MatrixXd covariance =
+      ionosphere_m.lazyProduct(ionosphere_m.transpose()).array() + shared_m * shared_m;
+  for (Eigen::Index i = 0; i < covariance.rows(); ++i) {
+    const Measurement& one = *signals[i];
+    covariance(i, i) += Eigen::Vector4d(one.pseudorange_sigma_m, kSignalFloorM,
+                                        one.transmitter->delay_sigma_m, one.multipath_sigma_m)
+                            .squaredNorm() -
+                        std::pow(0.8 * reflected_m, 2);
+  }
+  return covariance;
 }
 
 // Weighted RAIM: the error from the worst single fault that just passes the test,
@@ -112,63 +82,100 @@ Protection protection_of(const Adjustment& adjustment, const Eigen::Matrix3d& ec
 
 }  // namespace
 
+bool describe_geometry(std::span<const Measurement* const> used, Fix& fix) {
+  std::map<int, int> clocks;
+  std::set<gnss::SatelliteId> satellites;
+  std::vector<Residuals> lines;
+  const Eigen::Matrix3d enu_R_ecef = ecef_R_enu(fix.place).transpose();
+  for (const Measurement* one : used) {
+    if (!satellites.insert(one->satellite).second) continue;
+    const int clock = clocks.emplace(time_scale_of(one->satellite.system), clocks.size()).first->second;
+    lines.push_back(Residuals::single(
+        enu_R_ecef * range_geometry_of(*one->transmitter, fix.position_ecef_m).direction, clock, 0, 1));
+  }
+  const std::optional<Adjustment> geometry = adjust(lines);
+  if (!geometry || geometry->covariance.trace() > kWorstPdop * kWorstPdop) return false;
+  fix.satellites = static_cast<int>(satellites.size());
+  fix.hdop = std::sqrt(geometry->covariance.diagonal().head<2>().sum());
+  fix.vdop = std::sqrt(geometry->covariance(2, 2));
+  return true;
+}
+
 bool FixSolver::corrects_troposphere() const {
   if (config_.troposphere != Troposphere::kAuto) return config_.troposphere == Troposphere::kOn;
   return chi_square_with_ < 4 * chi_square_without_ + 0.5;
 }
 
-void FixSolver::linearise(Solution& solution, std::span<Measurement* const> candidates, const Epoch& epoch,
-                          const gnss::Klobuchar& klobuchar) const {
+FixSolver::Clock FixSolver::clock_of(const Measurement& measurement) {
+  return {time_scale_of(measurement.satellite.system), measurement.transmitter->augmented,
+          -measurement.signal->centre_hz};
+}
+
+int FixSolver::Solution::spare_satellites() const {
+  std::set<std::pair<int, bool>> scales;
+  for (const auto& [clock, ahead_m] : clocks_m) scales.emplace(clock.system, clock.augmented);
+  return static_cast<int>(std::ssize(satellites) - 3 - std::ssize(scales));
+}
+
+void FixSolver::linearise(Solution& solution, std::span<Measurement* const> candidates, GpsTime time,
+                          const Broadcasts& broadcasts) const {
+  solution.satellites.clear();
   solution.residuals.clear();
-  solution.sources.clear();
-  solution.troposphere_m.clear();
-  solution.ionosphere_m.clear();
   const Geodetic place = geodetic_from_ecef(solution.ecef_m);
   const Eigen::Matrix3d enu_R_ecef = ecef_R_enu(place).transpose();
-  for (Measurement* measurement : candidates) {
-    const RangeGeometry geometry = range_geometry_of(*measurement->transmitter, solution.ecef_m);
-    double ionosphere_m = 0;
-    double troposphere_m = 0;
+  std::map<Clock, double> clocks_m;
+  for (auto first = candidates.begin(), end = first; first != candidates.end(); first = end) {
+    end = std::find_if(first, candidates.end(),
+                       [&](const Measurement* one) { return one->satellite != (*first)->satellite; });
+    Satellite satellite = {{first, end}};
     if (near_ground(solution.ecef_m)) {
+      const RangeGeometry geometry = range_geometry_of(*(*first)->transmitter, solution.ecef_m);
       const gnss::LineOfSight line(place, enu_R_ecef * geometry.direction * geometry.range_m);
-      // Real satellites never send four zeros. A simulator with no ionosphere does.
-      if (config_.ionosphere && klobuchar.alpha != std::array<double, 4>{}) {
-        ionosphere_m = std::pow(gnss::kGpsL1Hz / measurement->signal->centre_hz, 2) *
-                       gnss::ionosphere_delay_m(klobuchar, epoch.clock_time(), line);
+      satellite.ionosphere = ionosphere_.along(line, time, broadcasts);
+      satellite.troposphere_m = gnss::troposphere_delay_m(time, line);
+      for (Measurement* one : satellite.signals) {
+        one->look_along(line);
+        one->atmosphere_m = one->ionosphere_scale() * satellite.ionosphere.delay_m +
+                            (corrects_troposphere() ? satellite.troposphere_m : 0);
       }
-      troposphere_m = gnss::troposphere_delay_m(epoch.clock_time(), line);
-      measurement->azimuth_deg = line.azimuth_rad / kRadPerDeg + (line.azimuth_rad < 0 ? 360 : 0);
-      measurement->elevation_deg = line.elevation_rad / kRadPerDeg;
-      measurement->atmosphere_m = ionosphere_m + (corrects_troposphere() ? troposphere_m : 0);
-      if (measurement->elevation_deg < config_.elevation_mask_deg) continue;
+      if ((*first)->elevation_deg < config_.elevation_mask_deg) continue;
     }
-    if (!measurement->transmitter->healthy) continue;
-    const int clock = clock_of(measurement->satellite.system);
-    const double predicted_m = geometry.range_m + solution.clocks_m[clock] -
-                               measurement->transmitter->clock_m + measurement->atmosphere_m;
-    const Eigen::Vector4d errors_m(measurement->pseudorange_sigma_m,
-                                   std::hypot(kRangeFloorM, measurement->multipath_sigma_m),
-                                   kIonosphereShare * ionosphere_m, kTroposphereShare * troposphere_m);
-    solution.residuals.push_back(
-        {geometry.direction, clock, measurement->pseudorange_m - predicted_m, errors_m.norm()});
-    solution.sources.push_back(measurement);
-    solution.troposphere_m.push_back(troposphere_m);
-    solution.ionosphere_m.push_back(ionosphere_m);
+    std::erase_if(satellite.signals, [](const Measurement* one) { return !one->transmitter->healthy; });
+    for (const Measurement* one : satellite.signals)
+      clocks_m[clock_of(*one)] = solution.clocks_m[clock_of(*one)];
+    if (!satellite.signals.empty()) solution.satellites.push_back(std::move(satellite));
+  }
+  solution.clocks_m = std::move(clocks_m);
+  for (const Satellite& satellite : solution.satellites) {
+    Residuals& residuals = solution.residuals.emplace_back();
+    residuals.covariance =
+        covariance_of(satellite.signals, satellite.troposphere_m, satellite.ionosphere.sigma_m);
+    residuals.values.resize(std::ssize(satellite.signals));
+    for (const Measurement* one : satellite.signals) {
+      const RangeGeometry geometry = range_geometry_of(*one->transmitter, solution.ecef_m);
+      const auto clock = solution.clocks_m.find(clock_of(*one));
+      residuals.direction = geometry.direction;
+      residuals.values[std::ssize(residuals.clocks)] =
+          one->pseudorange_m -
+          (geometry.range_m + clock->second - one->transmitter->clock_m + one->atmosphere_m);
+      residuals.clocks.push_back(static_cast<int>(std::distance(solution.clocks_m.begin(), clock)));
+    }
   }
 }
 
-std::optional<FixSolver::Solution> FixSolver::converge(std::span<Measurement* const> candidates,
-                                                       const Epoch& epoch,
-                                                       const gnss::Klobuchar& klobuchar) const {
+std::optional<FixSolver::Solution> FixSolver::converge(std::span<Measurement* const> candidates, GpsTime time,
+                                                       const Broadcasts& broadcasts) const {
   Solution solution{.ecef_m = last_ecef_m_};
   for (int iteration = 0; iteration < 12; ++iteration) {
-    linearise(solution, candidates, epoch, klobuchar);
-    const std::optional<Adjustment> adjustment = adjust(solution.residuals);
+    linearise(solution, candidates, time, broadcasts);
+    std::optional<Adjustment> adjustment =
+        solution.satellites.size() < 4 ? std::nullopt : adjust(solution.residuals);
     if (!adjustment) return std::nullopt;
-    solution.adjustment = *adjustment;
-    solution.ecef_m += adjustment->step.head<3>();
-    for (int clock = 0; clock < kClockCount; ++clock) solution.clocks_m[clock] += adjustment->step[3 + clock];
-    if (adjustment->step.head<3>().norm() < 0.01) break;
+    solution.adjustment = std::move(*adjustment);
+    const Eigen::VectorXd& step = solution.adjustment.step;
+    solution.ecef_m += step.head<3>();
+    for (int index = 3; auto& [clock, ahead_m] : solution.clocks_m) ahead_m += step[index++];
+    if (step.head<3>().norm() < 0.01) break;
   }
   return solution;
 }
@@ -176,11 +183,11 @@ std::optional<FixSolver::Solution> FixSolver::converge(std::span<Measurement* co
 // Averages chi-square with and without the troposphere's correction. The correction is turned off only if
 // the fit is far better without it.
 void FixSolver::test_troposphere(const Solution& solution) {
-  if (config_.troposphere != Troposphere::kAuto || solution.adjustment.redundancy < 2) return;
+  if (config_.troposphere != Troposphere::kAuto || solution.spare_satellites() < 2) return;
   const bool corrected = corrects_troposphere();
-  std::vector<Residual> otherwise = solution.residuals;
+  std::vector<Residuals> otherwise = solution.residuals;
   for (size_t i = 0; i < otherwise.size(); ++i)
-    otherwise[i].value += (corrected ? 1 : -1) * solution.troposphere_m[i];
+    otherwise[i].values.array() += (corrected ? 1 : -1) * solution.satellites[i].troposphere_m;
   const double other_chi_square = adjust(otherwise)->chi_square;
   const double chi_square = solution.adjustment.chi_square;
   // If neither fits, the fault lies elsewhere.
@@ -191,60 +198,71 @@ void FixSolver::test_troposphere(const Solution& solution) {
   chi_square_without_ += share * ((corrected ? other_chi_square : chi_square) - chi_square_without_);
 }
 
-std::optional<Fix> FixSolver::solve(Epoch& epoch, const gnss::Klobuchar& klobuchar) {
-  std::vector<Measurement*> candidates;
-  for (Measurement& measurement : epoch.measurements) {
-    if (measurement.transmitter) candidates.push_back(&measurement);
-  }
-  std::optional<Solution> solution = converge(candidates, epoch, klobuchar);
-  if (solution && near_ground(solution->ecef_m) && multipath_.weigh(epoch.t_ns, candidates))
-    solution = converge(candidates, epoch, klobuchar);
-  if (!solution) return std::nullopt;
-  const bool corrected = corrects_troposphere();
-  test_troposphere(*solution);
-  if (corrected != corrects_troposphere()) solution = converge(candidates, epoch, klobuchar);
-
-  Fix fix;
-  while (solution && !solution->adjustment.consistent()) {
-    if (solution->adjustment.redundancy < 2) return std::nullopt;
-    const Measurement* worst = solution->sources[solution->adjustment.worst];
-    fix.excluded.push_back(worst->satellite);
-    std::erase(candidates, worst);
-    solution = converge(candidates, epoch, klobuchar);
-  }
-  if (!solution || !near_ground(solution->ecef_m) || solution->adjustment.step.head<3>().norm() > 1)
-    return std::nullopt;
-
-  fix.position_ecef_m = solution->ecef_m;
+bool FixSolver::describe(const Solution& solution, Fix& fix) {
+  fix.position_ecef_m = solution.ecef_m;
   fix.place = geodetic_from_ecef(fix.position_ecef_m);
   const Eigen::Matrix3d axes = ecef_R_enu(fix.place);
-  const auto in_enu = [&](const Adjustment& of) {
-    return Eigen::Matrix3d(axes.transpose() * of.covariance * axes);
-  };
-  const Eigen::Vector3d shared_m =
-      axes.transpose() * shared_ionosphere_error_m(solution->residuals, solution->ionosphere_m);
-  for (Residual& residual : solution->residuals) residual.sigma = 1;
-  const std::optional<Adjustment> geometry = adjust(solution->residuals);
-  const std::optional<Adjustment> velocity = velocity_of(solution->sources, fix.position_ecef_m);
-  if (!velocity || !geometry || geometry->covariance.trace() > kWorstPdop * kWorstPdop) return std::nullopt;
+  std::vector<const Measurement*> used;
+  std::vector<Residuals> shared = solution.residuals;
+  for (size_t i = 0; i < shared.size(); ++i) {
+    const Satellite& satellite = solution.satellites[i];
+    used.insert(used.end(), satellite.signals.begin(), satellite.signals.end());
+    shared[i].values = satellite.ionosphere.shared_sigma_m * ionosphere_scales_of(satellite.signals);
+  }
+  const std::optional<Adjustment> velocity = velocity_of(used, fix.position_ecef_m);
+  if (!velocity || !describe_geometry(used, fix)) return false;
 
   // Residuals that are larger than expected, though not enough for a fault, show that the sigmas are too
   // small.
-  const Adjustment& adjustment = solution->adjustment;
+  const Adjustment& adjustment = solution.adjustment;
+  const Eigen::Vector3d shared_m = adjust(shared)->step.head<3>();
+  const double growth = std::max(1.0, adjustment.chi_square / std::max(adjustment.redundancy, 1));
   fix.position_covariance_enu_m2 =
-      in_enu(adjustment) * std::max(1.0, adjustment.chi_square / std::max(adjustment.redundancy, 1)) +
-      shared_m * shared_m.transpose();
-  if (adjustment.redundancy > 0)
+      axes.transpose() * (growth * adjustment.covariance + shared_m * shared_m.transpose()) * axes;
+  if (solution.spare_satellites() > 0)
     fix.protection = protection_of(adjustment, axes, fix.position_covariance_enu_m2);
   fix.velocity_enu_mps = axes.transpose() * velocity->step.head<3>();
-  fix.velocity_covariance_enu_m2ps2 = in_enu(*velocity);
-  fix.clock_m = solution->clocks_m[std::ranges::min(solution->residuals, {}, &Residual::clock).clock];
+  fix.velocity_covariance_enu_m2ps2 = axes.transpose() * velocity->covariance * axes;
+  fix.clock_m = solution.clocks_m.begin()->second;
   fix.clock_mps = velocity->step[3];
+  return true;
+}
+
+std::optional<Fix> FixSolver::solve(Epoch& epoch, const Broadcasts& broadcasts) {
+  std::vector<Measurement*> candidates;
+  for (Measurement& measurement : epoch.measurements) {
+    if (measurement.transmitter && measurement.has_carrier) candidates.push_back(&measurement);
+  }
+  const auto solved = [&] { return converge(candidates, epoch.clock_time(), broadcasts); };
+  std::optional<Solution> solution = solved();
+  if (solution && near_ground(solution->ecef_m)) {
+    const bool reflected = multipath_.weigh(epoch.t_ns, candidates);
+    if (ionosphere_.check(epoch.t_ns, candidates) || reflected) solution = solved();
+  }
+  if (!solution) return std::nullopt;
+  const bool corrected = corrects_troposphere();
+  test_troposphere(*solution);
+  if (corrected != corrects_troposphere()) solution = solved();
+
+  Fix fix;
+  while (solution && !solution->adjustment.consistent()) {
+    const auto [index, signal] = solution->adjustment.worst;
+    const std::vector<Measurement*>& signals = solution->satellites[index].signals;
+    if (solution->adjustment.redundancy < 2 || (!signal && solution->spare_satellites() < 2))
+      return std::nullopt;
+    if (!signal) fix.excluded.push_back(signals[0]->satellite);
+    std::erase_if(candidates, [&, one = signal](const Measurement* other) {
+      return one ? other == signals[*one] : other->satellite == signals[0]->satellite;
+    });
+    solution = solved();
+  }
+  if (!solution || !near_ground(solution->ecef_m) || solution->adjustment.step.head<3>().norm() > 1 ||
+      !describe(*solution, fix))
+    return std::nullopt;
   fix.t_ns = epoch.t_ns - ns_from_seconds(fix.clock_m / kSpeedOfLightMps);
-  fix.satellites = static_cast<int>(solution->sources.size());
-  fix.hdop = std::sqrt(in_enu(*geometry).diagonal().head<2>().sum());
-  fix.vdop = std::sqrt(in_enu(*geometry)(2, 2));
-  for (Measurement* measurement : solution->sources) measurement->used = true;
+  for (const Satellite& satellite : solution->satellites) {
+    for (Measurement* one : satellite.signals) one->used = true;
+  }
   last_ecef_m_ = fix.position_ecef_m;
   return fix;
 }

@@ -1,22 +1,58 @@
 #include "navforge/nav/receiver/solution/geometry.hpp"
 
-#include "navforge/engine/core/geodesy/constants.hpp"
+#include "navforge/engine/gnss/orbits/system_model.hpp"
 
 namespace navforge::receiver {
 
-TransmitState transmit_state_of(const gnss::Ephemeris& ephemeris, const gnss::Signal& signal,
-                                GpsTime clock_time, double pseudorange_m) {
+std::optional<TransmitState> transmit_state_of(const Broadcasts& broadcasts, gnss::SatelliteId satellite,
+                                               const gnss::Signal& signal, GpsTime clock_time,
+                                               double pseudorange_m) {
   constexpr double kStepS = 0.05;
-  constexpr int kGalileoE1Bits = 7;
+  constexpr double kUnknownDelayM = 4;
+  const std::optional<Broadcasts::Found> found = broadcasts.find(satellite, clock_time.ns_of_week());
+  if (!found) return std::nullopt;
+  const gnss::Ephemeris& ephemeris = found->ephemeris;
+  const GpsTime time = nearest_time(ephemeris.toe, clock_time.ns_of_week());  // the date may not be settled
   double offset_s = -pseudorange_m / kSpeedOfLightMps;
-  offset_s -= gnss::state_at(ephemeris, clock_time, offset_s).clock_s;
-  const gnss::SatelliteState state = gnss::state_at(ephemeris, clock_time, offset_s);
-  const gnss::SatelliteState before = gnss::state_at(ephemeris, clock_time, offset_s - kStepS);
-  const gnss::SatelliteState after = gnss::state_at(ephemeris, clock_time, offset_s + kStepS);
-  return {state.ecef_m, (after.ecef_m - before.ecef_m) / (2 * kStepS),
-          kSpeedOfLightMps * (state.clock_s - signal.group_delay_s(ephemeris)),
-          kSpeedOfLightMps * (after.clock_s - before.clock_s) / (2 * kStepS),
-          (ephemeris.health & (signal.system == gnss::System::kGalileo ? kGalileoE1Bits : ~0)) == 0};
+  offset_s -= gnss::state_at(ephemeris, time, offset_s).clock_s;
+  const gnss::SatelliteState before = gnss::state_at(ephemeris, time, offset_s - kStepS);
+  const gnss::SatelliteState state = gnss::state_at(ephemeris, time, offset_s);
+  const gnss::SatelliteState after = gnss::state_at(ephemeris, time, offset_s + kStepS);
+  // An error along or across the track shows in the range by about a seventh.
+  const auto [radial_m, along_m, across_m, clock_m] = gnss::constants_of(satellite.system).typical_errors_m;
+  return TransmitState{.ecef_m = state.ecef_m,
+                       .ecef_mps = (after.ecef_m - before.ecef_m) / (2 * kStepS),
+                       .clock_m = kSpeedOfLightMps * (state.clock_s - signal.group_delay_s(ephemeris)),
+                       .clock_mps = kSpeedOfLightMps * (after.clock_s - before.clock_s) / (2 * kStepS),
+                       .healthy = broadcasts.is_healthy(ephemeris, signal),
+                       .range_sigma_m = std::hypot(radial_m, clock_m, std::hypot(along_m, across_m) / 7),
+                       .delay_sigma_m = found->has_group_delay(signal) ? 0 : kUnknownDelayM};
+}
+
+void augment(Epoch& epoch, const Broadcasts& broadcasts) {
+  std::map<gnss::SatelliteId, Augmentation::Correction> best;
+  for (const auto& [sender, augmentation] : broadcasts.augmentations) {
+    std::map<gnss::SatelliteId, Augmentation::Correction> corrections;
+    for (Measurement& one : epoch.measurements) {
+      if (!one.transmitter || one.satellite.system != gnss::System::kGps) continue;
+      if (augmentation.forbids(one.satellite, broadcasts.sampled_ns)) one.transmitter->healthy = false;
+      const std::optional<Broadcasts::Found> found =
+          broadcasts.find(one.satellite, epoch.clock_time().ns_of_week());
+      if (!found || !found->is_legacy) continue;
+      if (const auto correction =
+              augmentation.correction(found->ephemeris, broadcasts.sampled_ns, epoch.clock_time()))
+        corrections.emplace(one.satellite, *correction);
+    }
+    if (corrections.size() > std::max<size_t>(best.size(), 3)) best = std::move(corrections);
+  }
+  for (Measurement& one : epoch.measurements) {
+    const auto found = best.find(one.satellite);
+    if (found == best.end()) continue;
+    one.transmitter->ecef_m += found->second.ecef_m;
+    one.transmitter->clock_m += found->second.clock_m;
+    one.transmitter->range_sigma_m = found->second.sigma_m;
+    one.transmitter->augmented = true;
+  }
 }
 
 RangeGeometry range_geometry_of(const TransmitState& transmitter, const Eigen::Vector3d& antenna_ecef_m) {

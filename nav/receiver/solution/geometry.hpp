@@ -1,14 +1,20 @@
 #pragma once
 
-#include "navforge/engine/gnss/orbits/ephemeris.hpp"
+#include "navforge/nav/receiver/decoding/broadcasts.hpp"
 #include "navforge/nav/receiver/measurements.hpp"
 
 // From a measurement and an ephemeris to a line of sight.
 namespace navforge::receiver {
 
 /// `clock_time` is the epoch's. The result does not depend on the receiver clock's error.
-TransmitState transmit_state_of(const gnss::Ephemeris& ephemeris, const gnss::Signal& signal,
-                                GpsTime clock_time, double pseudorange_m);
+/// It is none without an ephemeris.
+std::optional<TransmitState> transmit_state_of(const Broadcasts& broadcasts, gnss::SatelliteId satellite,
+                                               const gnss::Signal& signal, GpsTime clock_time,
+                                               double pseudorange_m);
+
+/// Applies the corrections of the SBAS satellite that has them for the most GPS satellites, if that is enough
+/// for a fix.
+void augment(Epoch& epoch, const Broadcasts& broadcasts);
 
 /// A satellite from an antenna, in the Earth-fixed frame of the time of arrival.
 struct RangeGeometry {

@@ -68,7 +68,7 @@ double first_order_gain(double bandwidth_hz, double interval_s) {
 }  // namespace
 
 double cn0_dbhz_of(const Target& target, double signal_power, double noise_power) {
-  const double ratio = signal_power / noise_power / target.period_s() / target.component->power_share;
+  const double ratio = signal_power / noise_power / target.period_s() / target.power_share;
   return 10 * std::log10(ratio > 1 ? ratio : 1);
 }
 
@@ -78,12 +78,14 @@ Loops::Loops(const Handover& handover, const LoopConfig& config)
       interval_s_(periods_per_update_ * target_->period_s()),
       gains_(carrier_gains(config.pll_hz, interval_s_)),
       code_gain_(first_order_gain(config.dll_hz, interval_s_)),
+      on_pilot_(target_->component->message == nullptr),
       signal_power_(handover.signal_power),
       recent_power_(handover.signal_power),
       noise_power_(handover.noise_power) {
-  // Taps nearer than the inverse of the bandwidth gain nothing.
+  // A narrow correlator cuts the error from multipath, but taps nearer than the inverse of the bandwidth gain
+  // nothing.
   const double edge_s = 1 / target_->signal->edge_rate_hz;
-  const double spacing_s = std::clamp(1 / target_->bandwidth_hz, 0.2 * edge_s, 0.5 * edge_s);
+  const double spacing_s = std::clamp(1 / target_->bandwidth_hz, 0.1 * edge_s, 0.5 * edge_s);
   const double steps_per_s = target_->steps_per_s();
   const int64_t half = std::llround(spacing_s / 2 * steps_per_s);
   const kernels::Replica& replica = *handover.replica;
@@ -100,6 +102,11 @@ Loops::Loops(const Handover& handover, const LoopConfig& config)
 
 double Loops::cn0_dbhz() const { return cn0_dbhz_of(*target_, signal_power_, noise_power_); }
 
+double Loops::distortion_s() const {
+  return std::sqrt(std::max(excess_early_late_power_, 0.0) / std::max(signal_power_, 1.0)) /
+         discriminator_gain_per_s_;
+}
+
 void Loops::add_period(const TapValues& sums, bool ends_run) {
   for (int tap = 0; tap < kLoopTaps; ++tap) run_[tap] += sums[tap];
   ++run_periods_;
@@ -111,6 +118,7 @@ void Loops::add_period(const TapValues& sums, bool ends_run) {
   interval_.prompts += prompt;
   interval_.squares += prompt * prompt;
   interval_.early_minus_late += ((run_[kEarlyTap] - run_[kLateTap]) * std::conj(prompt)).real();
+  interval_.early_late_power += std::norm(run_[kEarlyTap] - run_[kLateTap]);
   for (int tap = 0; tap < kLoopTaps; ++tap) interval_.powers[tap] += std::norm(run_[tap]);
   run_ = {};
   run_periods_ = 0;
@@ -119,7 +127,7 @@ void Loops::add_period(const TapValues& sums, bool ends_run) {
 void Loops::measure(const Interval& interval) {
   // A jammer can raise the noise at once.
   const double noise = interval.noise / interval.periods;
-  low_pass(noise_power_, noise, noise > 8 * noise_power_ ? 0.5 : 0.01);
+  low_pass(noise_power_, noise, noise > (7 + 12.0 / interval.periods) * noise_power_ ? 0.5 : 0.01);
   const double power = (interval.powers[kPromptTap] - interval.periods * noise_power_) / interval.weight;
   low_pass(signal_power_, power, 0.02);
   low_pass(recent_power_, power, 0.4);
@@ -127,13 +135,18 @@ void Loops::measure(const Interval& interval) {
   low_pass(tone_power_, (interval.powers[kNoiseTap] - interval.periods * noise_power_) / interval.weight,
            0.02);
   const bool is_tone = 3 * tone_power_ > signal_power_;
+  // Half as much noise again is allowed for, as its spectrum may not be flat.
+  low_pass(excess_early_late_power_,
+           (interval.early_late_power - 1.5 * early_late_noise_ * interval.periods * noise_power_) /
+               interval.weight,
+           0.01);
 
   // A Costas discriminator ignores the symbols' signs. A pilot whose secondary code is wiped off has none,
   // and gets a four-quadrant one, whose doubled range holds lock on a weak signal.
-  const bool pilot =
-      target_->component->message == nullptr && interval.weight == interval.periods * interval.periods;
+  const bool pilot = on_pilot_ && interval.weight == interval.periods * interval.periods;
   if (pilot) low_pass(pilot_level_, interval.prompts.real(), 0.02);
   const bool sign_known = pilot && pilot_level_ * pilot_level_ > 0.25 * signal_power_ * interval.weight;
+  pilot_sign_ = !sign_known ? 0 : pilot_level_ > 0 ? 1 : -1;
   const double angle_rad = std::arg(sign_known ? interval.prompts * pilot_level_ : interval.squares);
   phase_error_cycles_ = angle_rad / kTurnRad / (sign_known ? 1 : 2);
   low_pass(lock_indicator_, interval.squares == 0.0 ? 0 : std::cos(angle_rad), 0.08);
@@ -188,6 +201,13 @@ void Loops::leave_side_peak(const Interval& interval, Oscillator& oscillator) {
     }
   }
   peak_powers_ = {};
+}
+
+void Loops::coast() {
+  const Interval interval = std::exchange(interval_, {});
+  if (interval.periods == periods_per_update_) measure(interval);
+  lock_indicator_ = 0;
+  locked_ = false;
 }
 
 void Loops::update(Oscillator& oscillator) {

@@ -32,15 +32,28 @@ class Loops {
   void add_period(const TapValues& sums, bool ends_run);
   /// Corrects `oscillator`, which stands at the end of the periods added, and starts anew.
   void update(Oscillator& oscillator);
+  /// Measures the powers alone, while something else steers, and starts anew.
+  void coast();
+  /// The periods that follow are a pilot's, though the target's were not.
+  void take_pilot() { on_pilot_ = true; }
 
   bool phase_locked() const { return locked_; }
   /// Locked, and the signal has not just gone.
   bool is_valid() const { return locked_ && recent_power_ > 0.15 * signal_power_; }
+  /// 1, or -1 half a cycle off, once a pilot's secondary code is wiped off. Otherwise 0.
+  int pilot_sign() const { return pilot_sign_; }
   double signal_power() const { return signal_power_; }  // of one period's sum
   double noise_power() const { return noise_power_; }
   double cn0_dbhz() const;
   double code_sigma_s() const { return std::sqrt(code_variance_s2_); }
   double doppler_sigma_hz() const { return doppler_sigma_hz_; }
+  /// The slope of (early - late) / prompt.
+  double discriminator_gain_per_s() const { return discriminator_gain_per_s_; }
+  /// The power of the noise in early less late, over that of one tap.
+  double early_late_noise() const { return early_late_noise_; }
+  /// How far early and late differ beyond what noise explains, as an error of the code. A lone signal gives
+  /// 0.
+  double distortion_s() const;
 
  private:
   // Sums over the runs of one update.
@@ -50,6 +63,7 @@ class Loops {
     std::complex<double> prompts;
     std::complex<double> squares;
     double early_minus_late = 0;
+    double early_late_power = 0;
     std::array<double, kLoopTaps> powers{};
     double noise = 0;
   };
@@ -65,14 +79,17 @@ class Loops {
   CarrierGains gains_;
   double code_gain_;
   std::vector<int64_t> tap_steps_;
-  double discriminator_gain_per_s_;  // the slope of (early - late) / prompt
-  double early_late_noise_;          // the power of the noise in early less late, over that of one tap
+  double discriminator_gain_per_s_;
+  double early_late_noise_;
+  bool on_pilot_;
 
   TapValues run_{};
   int run_periods_ = 0;
   Interval interval_;
   std::complex<double> last_squares_;
   double pilot_level_ = 0;  // the mean in-phase prompt, whose sign is the pilot's polarity
+  int pilot_sign_ = 0;
+  double excess_early_late_power_ = 0;
   std::array<double, kLoopTaps> peak_powers_{};
   int64_t updates_ = 0;
 

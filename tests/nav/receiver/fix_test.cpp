@@ -79,7 +79,7 @@ TEST(Fix, JoinsGpsGalileoBeidouAndQzss) {
     }
   }
   EXPECT_EQ(used.size(), 4U);
-  for (auto [ephemeris, time] : heard.summary->broadcasts.decoded()) {
+  for (auto [ephemeris, time, message] : heard.summary->broadcasts.decoded()) {
     Ephemeris sent = stage.sky->constellation().broadcast(ephemeris.satellite, time).ephemeris;
     if (auto* beidou = std::get_if<BeidouTerms>(&sent.terms)) beidou->known_delays_s = {};  // only in B-CNAV
     if (ephemeris.satellite.system != System::kGps)

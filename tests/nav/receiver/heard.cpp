@@ -1,6 +1,6 @@
 #include "heard.hpp"
 
-#include "navforge/engine/jobs/receive/source.hpp"
+#include "navforge/engine/jobs/receive/imu_source.hpp"
 
 namespace navforge::testing {
 
@@ -11,6 +11,7 @@ Heard::Heard(const std::string& keys, receiver::Config config)
     : scenario(parse_scenario(R"({"version": 1, )" + keys + "}")) {
   reception::Source source = reception::simulated_source(scenario, {}, {});
   config.start = scenario.stage.start;
+  config.inertial = reception::open_imu({.vector = config.vector}, source, config.start);
   summary = run_receiver(std::move(source.inputs), config, *this);
   source.wait();
 }

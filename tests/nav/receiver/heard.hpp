@@ -42,6 +42,7 @@ struct Heard final : receiver::Listener {
   explicit Heard(const std::string& keys, receiver::Config config = {});
 
   void acquired(const receiver::Acquisition& found) override { acquisitions.push_back(found); }
+  void alerted(const receiver::Alert& alert) override { alerts.push_back(alert); }
   void measured(const receiver::Epoch& epoch, const std::optional<receiver::Fix>& fix) override {
     epochs.push_back(epoch);
     if (fix) fixes.push_back(*fix);
@@ -55,6 +56,7 @@ struct Heard final : receiver::Listener {
 
   Scenario scenario;
   std::vector<receiver::Acquisition> acquisitions;
+  std::vector<receiver::Alert> alerts;
   std::vector<receiver::Epoch> epochs;
   std::vector<receiver::Fix> fixes;
   std::optional<receiver::Summary> summary;

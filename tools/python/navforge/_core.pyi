@@ -66,6 +66,10 @@ class ReceiveOptions:
         backend: str,
         output: str | PathLike[str],
         force: bool,
+        vector: bool,
+        with_imu: bool,
+        imu: str,
+        filter: str | PathLike[str],
         /,
     ) -> None: ...
 

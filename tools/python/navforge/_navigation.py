@@ -46,6 +46,10 @@ def receive(
     backend: str = "cpu",
     output: str | os.PathLike[str] = "",
     force: bool = False,
+    vector: bool = False,
+    with_imu: bool = True,
+    imu: str = "",
+    filter: str | os.PathLike[str] = "",
 ) -> Reception:
     """Runs the receiver on a scenario, a run's folder, files of samples, or an array.
 
@@ -70,6 +74,10 @@ def receive(
         backend,
         output,
         force,
+        vector,
+        with_imu,
+        imu,
+        filter,
     )
     described = None if channel is None else _core.Channel(*astuple(channel))
     if not isinstance(source, Scenario | np.ndarray):

@@ -193,6 +193,10 @@ struct ReceiveOptions {
   std::string backend = "cpu";
   std::filesystem::path output;  // the folder for the command's files; empty: none are written
   bool force = false;
+  bool vector = false;
+  bool with_imu = true;  // for `vector`, if there is one
+  std::string imu;
+  std::filesystem::path filter;
 };
 
 struct Reception {

@@ -7,8 +7,6 @@
 namespace navforge::gnss::bcnav {
 namespace {
 
-double reference_axis_m(const Ephemeris& p) { return orbit_type(p) == 3 ? 27'906'100 : 42'162'200; }
-
 Cell step_of_week(GpsTime time) { return {beidou_reading(time).ns_of_week() / kCnavTimeStepNs, 11}; }
 
 DailyAlmanac daily_almanac(const Sky& sky, GpsTime time) {
@@ -45,16 +43,16 @@ Cell week_number(GpsTime time) { return {beidou_reading(time).week() - beidou::k
 int orbit_type(const Ephemeris& p) { return is_beidou_geo(p.satellite) ? 1 : p.sqrt_a > 6000 ? 2 : 3; }
 
 Bits first_ephemeris_part(const Ephemeris& p) {
-  return pack({step_of_week(p.toe), {orbit_type(p), 2}, orbit_shape_terms(p, reference_axis_m(p))});
+  return pack(
+      {step_of_week(p.toe), {orbit_type(p), 2}, orbit_shape_terms(p, reference_axis_m(orbit_type(p)))});
 }
 
 Bits second_ephemeris_part(const Ephemeris& p) {
-  return orbit_plane_terms(p, {p.omega_dot_radps, {19, kModernRate.step}});
+  return orbit_plane_terms(p, {p.omega_dot_radps, kOmegaDot});
 }
 
 Bits clock_terms(const Ephemeris& p) {
-  return pack(
-      {step_of_week(p.toc), {p.af0_s, {25, 0x1p-34}}, {p.af1_sps, beidou::kAf1}, {p.af2_sps2, beidou::kAf2}});
+  return pack({step_of_week(p.toc), {p.af0_s, kAf0}, {p.af1_sps, beidou::kAf1}, {p.af2_sps2, beidou::kAf2}});
 }
 
 Bits clock_accuracy(const Status& status) {
@@ -115,7 +113,7 @@ Bits reduced_almanacs(const Sky& sky, GpsTime time, int64_t turn, int count) {
     const std::optional<Ephemeris> p = almanac_entry(sky, time, turn * count + i);
     bits = pack({bits, p ? pack({{p->satellite.prn, 6},
                                  {orbit_type(*p), 2},
-                                 reduced_almanac_terms(*p, reference_axis_m(*p)),
+                                 reduced_almanac_terms(*p, reference_axis_m(orbit_type(*p))),
                                  almanac_health(*p)})
                          : Bits(38)});
   }

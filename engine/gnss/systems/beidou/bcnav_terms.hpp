@@ -8,6 +8,10 @@
 // with_cnav_times().
 namespace navforge::gnss::bcnav {
 
+inline constexpr Field kOmegaDot{19, 0x1p-44 * kSemicircleRad};
+inline constexpr Field kAf0{25, 0x1p-34};
+constexpr double reference_axis_m(int orbit_type) { return orbit_type == 3 ? 27'906'100 : 42'162'200; }
+
 /// What they say of an ephemeris besides its terms.
 struct Status {
   int iodc;  // its low 8 bits are the IODE

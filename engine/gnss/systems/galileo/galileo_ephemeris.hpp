@@ -19,6 +19,7 @@ struct GalileoTerms {
 
 // OS SIS ICD, 5.1. Keplerian terms are as in LNAV.
 namespace galileo {
+inline constexpr int kFirstGpsWeek = 1024;
 inline constexpr int64_t kEphemerisTimeStepNs = 60 * kNsPerSecond;
 inline constexpr Field kAf0{31, 0x1p-34};
 inline constexpr Field kAf1{21, 0x1p-46};

@@ -7,7 +7,6 @@
 namespace navforge::gnss::galileo {
 namespace {
 
-constexpr int kFirstGpsWeek = 1024;
 constexpr int64_t kHourNs = 3600 * kNsPerSecond;
 constexpr int64_t kAlmanacTimeStepNs = 600 * kNsPerSecond;
 constexpr int kAlmanacGroups = 12;

@@ -14,7 +14,6 @@
 
 namespace navforge::gnss {
 namespace glonass {
-namespace {
 
 // GLONASS ICD 5.1, table 4.13. From the last bit back, the data take the positions of a Hamming code that are
 // not powers of two. The eighth check bit makes the whole string even.
@@ -27,6 +26,8 @@ unsigned check_bits(const Bits& bits) {
   }
   return checks | ((std::popcount(checks) + std::ranges::count(bits, 1)) % 2 != 0 ? 0x80 : 0);
 }
+
+namespace {
 
 // Appends the 200 symbols that are sent for string `number`, 1 to 15. `data` is what follows the number, and
 // zeros fill it to 72 bits.
@@ -41,7 +42,7 @@ void send_string(Bits& symbols, int number, const Bits& data) {
     level ^= bit;
     put_bits(symbols, level != 0 ? 0b10 : 0b01, 2);
   }
-  put_bits(symbols, 0b11111'00011'01110'10100'00100'10110, 30);
+  put_bits(symbols, kTimeMark, 30);
 }
 
 // GLONASS ICD 5.1, table 4.9.

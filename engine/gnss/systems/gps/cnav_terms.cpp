@@ -8,8 +8,6 @@
 namespace navforge::gnss::cnav {
 namespace {
 
-double reference_axis_m(System system) { return system == System::kGps ? 26'559'710 : 42'164'200; }
-
 // Any fault in LNAV's health marks all three bands.
 int health_by_band(const Ephemeris& p) { return is_healthy(p, '1') ? 0 : 0b111; }
 
@@ -45,7 +43,7 @@ Bits first_orbit_terms(const Ephemeris& p) {
 }
 
 Bits second_orbit_terms(const Ephemeris& p) {
-  return orbit_plane_terms(p, {p.omega_dot_radps + 2.6e-9 * kSemicircleRad, kModernRate});
+  return orbit_plane_terms(p, {p.omega_dot_radps - kReferenceOmegaDotRadps, kModernRate});
 }
 
 Bits clock_accuracy(const Status& status) {
@@ -53,7 +51,7 @@ Bits clock_accuracy(const Status& status) {
 }
 
 Bits clock_terms(const Ephemeris& p) {
-  return pack({{p.af0_s, {26, 0x1p-35}}, {p.af1_sps, {20, 0x1p-48}}, {p.af2_sps2, {10, 0x1p-60}}});
+  return pack({{p.af0_s, kAf0}, {p.af1_sps, kAf1}, {p.af2_sps2, kAf2}});
 }
 
 Cell delay(const Ephemeris& p, GpsTerms::Delay which) { return {p.as<GpsTerms>().delay_s(which), kDelay}; }

@@ -7,6 +7,11 @@
 namespace navforge::gnss::cnav {
 
 inline constexpr Field kDelay{13, 0x1p-35};
+inline constexpr Field kAf0{26, 0x1p-35};
+inline constexpr Field kAf1{20, 0x1p-48};
+inline constexpr Field kAf2{10, 0x1p-60};
+inline constexpr double kReferenceOmegaDotRadps = -2.6e-9 * kSemicircleRad;
+constexpr double reference_axis_m(System system) { return system == System::kGps ? 26'559'710 : 42'164'200; }
 
 /// What they say of an ephemeris besides its terms.
 struct Status {

@@ -1,7 +1,6 @@
 #include "navforge/engine/gnss/systems/sbas/ionosphere_grid.hpp"
 
 namespace navforge::gnss::sbas {
-namespace {
 
 constexpr int kIodi = 0;
 
@@ -17,8 +16,6 @@ std::vector<int> grid_latitudes_deg(int lon_deg) {
   }
   return lats_deg;
 }
-
-}  // namespace
 
 IonosphereGrid::IonosphereGrid(const Sky& sky) : sky_(&sky) {
   constexpr double kReachRad = 30 * kRadPerDeg;

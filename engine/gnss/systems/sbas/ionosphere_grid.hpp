@@ -5,6 +5,9 @@
 
 namespace navforge::gnss::sbas {
 
+/// Of the grid points on a meridian, in the order of the mask.
+std::vector<int> grid_latitudes_deg(int lon_deg);
+
 /// The grid points within 30 degrees of where the run starts, which serve a receiver for 1,500 km around it.
 class IonosphereGrid {
  public:

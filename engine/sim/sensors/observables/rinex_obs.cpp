@@ -113,7 +113,9 @@ void add_fields(std::string& text, const gnss::Observation& seen) {
   }
   const int strength = std::clamp(static_cast<int>(seen.cn0_dbhz / 6), 1, 9);
   const int flags = (seen.lost_lock ? 1 : 0) + (seen.half_cycle_unknown ? 2 : 0);
-  fmt::format_to(std::back_inserter(text), "{0:14.3f} {4}{1:14.3f}{5}{4}{2:14.3f} {4}{3:14.3f}  ",
+  fmt::format_to(std::back_inserter(text),
+                 fmt::runtime(seen.has_carrier ? "{0:14.3f} {4}{1:14.3f}{5}{4}{2:14.3f} {4}{3:14.3f}  "
+                                               : "{0:14.3f} {4}{2:30.3f} {4}{3:14.3f}  "),
                  seen.pseudorange_m, seen.carrier_cycles, seen.doppler_hz, seen.cn0_dbhz, strength,
                  " 123"[flags]);
 }
@@ -121,7 +123,10 @@ void add_fields(std::string& text, const gnss::Observation& seen) {
 class RinexObsSink final : public streams::SinkOf<gnss::Observation> {
  public:
   RinexObsSink(const std::filesystem::path& path, const RinexObsHeader& header)
-      : file_(path), start_(header.start), columns_(signals_by_system(header)) {
+      : file_(path),
+        start_(header.start),
+        columns_(signals_by_system(header)),
+        glonass_channels_(header.glonass_channels) {
     file_.write(header_text(header));
   }
 
@@ -133,7 +138,22 @@ class RinexObsSink final : public streams::SinkOf<gnss::Observation> {
   void finish() override { file_.close(); }
 
  private:
-  void add_epoch(std::string& text, std::span<const gnss::Observation> epoch) const {
+  // A receiver learns GLONASS's slots one by one. An event of flag 4 brings header lines up to date (table
+  // A3).
+  void add_new_slots(std::string& text, std::span<const gnss::Observation> epoch) {
+    const size_t known = glonass_channels_.size();
+    for (const gnss::Observation& seen : epoch) {
+      if (seen.satellite.system == gnss::System::kGlonass)
+        glonass_channels_.emplace(seen.satellite, seen.frequency_channel);
+    }
+    if (glonass_channels_.size() == known) return;
+    std::string lines;
+    add_glonass_lines(lines, glonass_channels_, true);
+    text += fmt::format(">{:30}4{:3}\n{}", "", std::ranges::count(lines, '\n'), lines);
+  }
+
+  void add_epoch(std::string& text, std::span<const gnss::Observation> epoch) {
+    add_new_slots(text, epoch);
     const CalendarTime time = epoch_calendar(start_ + epoch[0].t_ns);
     std::string lines;
     int count = 0;
@@ -158,6 +178,7 @@ class RinexObsSink final : public streams::SinkOf<gnss::Observation> {
   OutputFile file_;
   GpsTime start_;
   SignalsBySystem columns_;
+  std::map<gnss::SatelliteId, int> glonass_channels_;
 };
 
 }  // namespace

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "navforge/nav/receiver/measurements.hpp"
+#include "navforge/nav/receiver/monitors/alert.hpp"
+#include "navforge/nav/receiver/solution/fix.hpp"
+
+namespace navforge::receiver {
+
+/// Looks for what a spoofer does to most satellites at once, as walls and faults do not.
+class SpoofingMonitor {
+ public:
+  /// While the flag is up, the fix's sigmas are widened and it has no protection levels.
+  std::optional<Alert> watch(const Epoch& epoch, std::optional<Fix>& fix);
+
+ private:
+  struct Level {
+    int64_t first_ns;
+    int64_t last_ns;
+    double usual_dbhz;  // its best, which may only creep up
+  };
+
+  std::string_view signal_evidence(const Epoch& epoch);
+  bool has_jumped(const Fix& fix) const;
+
+  std::map<std::pair<gnss::SatelliteId, const gnss::Signal*>, Level> levels_;
+  std::optional<Fix> last_fix_;
+  std::optional<int64_t> suspect_since_ns_;
+  std::optional<int64_t> raised_until_ns_;
+};
+
+}  // namespace navforge::receiver
