@@ -1,17 +1,6 @@
-navforge_module(kernels_search PUBLIC navforge_kernels_core)
-
-option(NAVFORGE_FFTW "Search with FFTW where it is found. It is GPL, so packages take Eigen's slower FFT" OFF)
-if(NAVFORGE_FFTW)
-  pkg_check_modules(FFTW IMPORTED_TARGET fftw3f)
-endif()
-if(NAVFORGE_FFTW AND FFTW_FOUND)
-  target_link_libraries(navforge_kernels_search PRIVATE PkgConfig::FFTW)
-  target_compile_definitions(navforge_kernels_search PRIVATE NAVFORGE_HAS_FFTW)
-else()
-  target_link_libraries(navforge_kernels_search PRIVATE Eigen3::Eigen)
-  # The values are finite, so a complex product need not be checked for infinities.
-  target_compile_options(navforge_kernels_search PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3 -fcx-limited-range>)
-endif()
+navforge_module(kernels_search PUBLIC navforge_kernels_core PRIVATE Eigen3::Eigen)
+# The values are finite, so a complex product need not be checked for infinities.
+target_compile_options(navforge_kernels_search PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3 -fcx-limited-range>)
 
 # cuFFT is opened when first needed, and is looked for beside the toolkit too.
 if(NAVFORGE_HAS_CUDA)

@@ -11,14 +11,14 @@ namespace navforge::kernels {
 namespace {
 
 constexpr int kSearchThreads = 256;
-// The most memory for the lags of the bins that are transformed together. A plan's work area is as large.
+// The most memory for the lags of the rows that are transformed together. A plan's work area is as large.
 constexpr size_t kMostLagBytes = size_t{64} << 20;
 constexpr size_t kMostPlans = 8;
 constexpr int kMostGridRows = 65535;
 
 __global__ void product_kernel(const SearchLaunch launch) {
   const int k = static_cast<int>(blockIdx.x * kSearchThreads + threadIdx.x);
-  if (k < 2 * launch.cells) product_thread(launch, static_cast<int>(blockIdx.y), k);
+  if (k < launch.size) product_thread(launch, static_cast<int>(blockIdx.y), k);
 }
 
 __global__ void power_kernel(const SearchLaunch launch) {
@@ -96,67 +96,70 @@ class GpuSearch {
   explicit GpuSearch(int gpu)
       : staging_({Place::kPinned, gpu}),
         spectra_({Place::kGpu, gpu}),
-        code_({Place::kGpu, gpu}),
+        codes_({Place::kGpu, gpu}),
         lags_({Place::kGpu, gpu}),
         power_({Place::kGpu, gpu}),
         lane_(gpu) {}
 
-  void load(std::span<const std::complex<float>> samples, int cells) {
+  void load(std::span<const std::complex<float>> samples, int cells, Blocks blocks) {
     cells_ = cells;
+    size_ = block_size(blocks, cells);
     blocks_ = static_cast<int>(samples.size() / cells) - 1;
-    auto* const rows = staging_.reserve<std::complex<float>>(blocks_ * row_size());
-    for (int block = 0; block < blocks_; ++block)
-      std::ranges::copy(samples.subspan(block * row_size() / 2, row_size()), rows + block * row_size());
-    upload_spectra(spectra_, blocks_);
+    upload_spectra(samples, size_, blocks_, spectra_);
     lane_.wait();
   }
 
-  void search(std::span<const std::complex<float>> code, SearchBins bins, std::span<float> power) {
-    auto* const padded = staging_.reserve<std::complex<float>>(row_size());
-    std::fill(std::ranges::copy(code, padded).out, padded + row_size(), 0);
-    upload_spectra(code_, 1);
-    const int most_rows = static_cast<int>(std::clamp<size_t>(kMostLagBytes / row_bytes(), 1, kMostGridRows));
-    for (int done = 0; done < bins.count; done += most_rows) {
-      const int rows = std::min(most_rows, bins.count - done);
-      search_rows({bins.first + done, rows, bins.slide},
-                  power.subspan(size_t{1} * done * cells_, size_t{1} * rows * cells_));
+  // The rows of all the codes go through cuFFT together.
+  void search(std::span<const std::complex<float>> codes, SearchBins bins, std::span<float> power) {
+    const auto count = static_cast<int>(codes.size() / cells_);
+    upload_spectra(codes, cells_, count, codes_);
+    const int most_rows = static_cast<int>(
+        std::clamp<size_t>(kMostLagBytes / (size_ * sizeof(cufftComplex)), 1, kMostGridRows));
+    for (int done = 0; done < count * bins.count; done += most_rows) {
+      const int rows = std::min(most_rows, count * bins.count - done);
+      search_rows(bins, done, rows, power.subspan(size_t{1} * done * cells_, size_t{1} * rows * cells_));
     }
   }
 
  private:
-  size_t row_size() const { return 2 * static_cast<size_t>(cells_); }
-  size_t row_bytes() const { return row_size() * sizeof(cufftComplex); }
-
-  void upload_spectra(CudaBuffer& spectra, int rows) {
-    lane_.copy(spectra.reserve(rows * row_bytes()), staging_.data(), rows * row_bytes(),
-               cudaMemcpyHostToDevice);
-    transform(spectra, rows, CUFFT_FORWARD);
+  // Of `length` values from the start of each period, and then zeros.
+  void upload_spectra(std::span<const std::complex<float>> values, size_t length, int count,
+                      CudaBuffer& spectra) {
+    const size_t size = 2 * static_cast<size_t>(cells_);
+    auto* const rows = staging_.reserve<std::complex<float>>(count * size);
+    for (int i = 0; i < count; ++i)
+      std::fill(std::ranges::copy(values.subspan(i * size / 2, length), rows + i * size).out,
+                rows + (i + 1) * size, 0);
+    const size_t bytes = count * size * sizeof(cufftComplex);
+    lane_.copy(spectra.reserve(bytes), staging_.data(), bytes, cudaMemcpyHostToDevice);
+    transform(spectra, 2 * cells_, count, CUFFT_FORWARD);
   }
 
-  void search_rows(SearchBins bins, std::span<float> power) {
-    lags_.reserve(bins.count * row_bytes());
+  void search_rows(SearchBins bins, int first_row, int rows, std::span<float> power) {
+    lags_.reserve(sizeof(cufftComplex) * size_ * rows);
     check_cuda(cudaMemsetAsync(power_.reserve(power.size_bytes()), 0, power.size_bytes(), lane_.stream()),
                "cudaMemsetAsync");
     for (int block = 0; block < blocks_; ++block) {
       const SearchLaunch launch = {bins,
                                    cells_,
+                                   size_,
                                    block,
-                                   spectra_.data<float>() + 2 * row_size() * block,
-                                   code_.data<float>(),
+                                   first_row,
+                                   spectra_.data<float>() + size_t{4} * cells_ * block,
+                                   codes_.data<float>(),
                                    lags_.data<float>(),
                                    power_.data<float>()};
-      lane_.launch("product_kernel", product_kernel, search_grid(2 * cells_, bins.count), kSearchThreads,
-                   launch);
-      transform(lags_, bins.count, CUFFT_INVERSE);
-      lane_.launch("power_kernel", power_kernel, search_grid(cells_, bins.count), kSearchThreads, launch);
+      lane_.launch("product_kernel", product_kernel, search_grid(size_, rows), kSearchThreads, launch);
+      transform(lags_, size_, rows, CUFFT_INVERSE);
+      lane_.launch("power_kernel", power_kernel, search_grid(cells_, rows), kSearchThreads, launch);
     }
     lane_.deliver(power_.data(), {std::as_writable_bytes(power).data(), power.size_bytes()});
   }
 
   // The plans that were used last are kept, in that order.
-  void transform(const CudaBuffer& values, int rows, int direction) {
+  void transform(const CudaBuffer& values, int size, int rows, int direction) {
     const auto kept =
-        std::ranges::find_if(plans_, [&](const CufftPlan& plan) { return plan.has_shape(2 * cells_, rows); });
+        std::ranges::find_if(plans_, [&](const CufftPlan& plan) { return plan.has_shape(size, rows); });
     if (kept != plans_.end()) {
       plans_.splice(plans_.begin(), plans_, kept);
     } else {
@@ -164,16 +167,17 @@ class GpuSearch {
         lane_.wait();
         plans_.pop_back();
       }
-      plans_.emplace_front(2 * cells_, rows);
+      plans_.emplace_front(size, rows);
     }
     plans_.front().transform(values.data<float>(), direction, lane_.stream());
   }
 
   int cells_ = 0;
+  int size_ = 0;
   int blocks_ = 0;
   CudaBuffer staging_;
   CudaBuffer spectra_;
-  CudaBuffer code_;
+  CudaBuffer codes_;
   CudaBuffer lags_;
   CudaBuffer power_;
   std::list<CufftPlan> plans_;
@@ -191,11 +195,11 @@ class CudaSearcher final : public Searcher {
     }
   }
 
-  void load(std::span<const std::complex<float>> samples, int cells) override {
-    on_gpu(gpu_, [&] { search_->load(samples, cells); });
+  void load(std::span<const std::complex<float>> samples, int cells, Blocks blocks) override {
+    on_gpu(gpu_, [&] { search_->load(samples, cells, blocks); });
   }
-  void search(std::span<const std::complex<float>> code, SearchBins bins, std::span<float> power) override {
-    on_gpu(gpu_, [&] { search_->search(code, bins, power); });
+  void search(std::span<const std::complex<float>> codes, SearchBins bins, std::span<float> power) override {
+    on_gpu(gpu_, [&] { search_->search(codes, bins, power); });
   }
 
  private:

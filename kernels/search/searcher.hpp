@@ -17,16 +17,24 @@ struct SearchBins {
   float slide = 0;
 };
 
-/// Correlates samples with a code at every delay and many frequencies, by FFT. Each block is two periods
-/// against one of code, so that a symbol's edge never falls within a sum. The blocks' powers are added.
+/// What each period of a code is correlated with.
+enum class Blocks {
+  kTwoPeriods,  // so that a symbol's edge never falls within a sum
+  kOnePeriod,   // circularly, which is half the work, for symbols that last many periods
+};
+
+/// Correlates samples with codes at every delay and many frequencies, by FFT. A block starts at each period
+/// but the last, and the blocks' powers are added.
 class Searcher {
  public:
   virtual ~Searcher() = default;
-  /// `samples` is a whole number of periods, at least two, of `cells` each. `cells` is a multiple of 16.
-  virtual void load(std::span<const std::complex<float>> samples, int cells) = 0;
-  /// `power` gets a row for each bin, with a value for each cell of the first period at which `code` may
-  /// start. Backends agree to rounding.
-  virtual void search(std::span<const std::complex<float>> code, SearchBins bins, std::span<float> power) = 0;
+  /// `samples` is a whole number of periods, at least two, of `cells` each. `cells` is a power of two or five
+  /// times one, and a multiple of 256.
+  virtual void load(std::span<const std::complex<float>> samples, int cells, Blocks blocks) = 0;
+  /// `codes` is one period of each of a batch. For each, `power` gets a row for each bin, with a value for
+  /// each cell of the first period at which the code may start. Backends agree to rounding.
+  virtual void search(std::span<const std::complex<float>> codes, SearchBins bins,
+                      std::span<float> power) = 0;
 };
 
 /// Throws GpuError for a GPU without cuFFT.

@@ -187,17 +187,34 @@ class Receiver {
     attempt.refine_periods = periods_ahead(target, attempt.refine_from, wanted);
   }
 
+  // A GPU takes neighbours that differ only in their codes as one batch. Each CPU thread takes one at a time.
+  void search(std::vector<Attempt>& attempts) {
+    const auto find = [&](std::span<Attempt> batch, size_t member) {
+      if (batch[0].plan.periods <= 0) return;
+      std::vector<const Target*> targets(batch.size());
+      std::ranges::transform(batch, targets.begin(), &Attempt::target);
+      const auto found = searches_[member].find(targets, batch[0].first, batch[0].plan);
+      for (size_t i = 0; i < batch.size(); ++i) batch[i].detection = found[i];
+    };
+    if (!config_.backend.is_cuda()) {
+      team_.run(attempts.size(), [&](size_t index, size_t member) { find({&attempts[index], 1}, member); });
+      return;
+    }
+    const auto kind = [](const Attempt& one) {
+      return std::tuple(one.target->signal, one.target->carrier_hz, one.plan);
+    };
+    for (std::span rest(attempts); !rest.empty();) {
+      const size_t most = std::min(rest.size(), largest_batch(*rest[0].target, rest[0].plan));
+      size_t count = 1;
+      while (count < most && kind(rest[count]) == kind(rest[0])) ++count;
+      find(rest.first(count), 0);
+      rest = rest.subspan(count);
+    }
+  }
+
   void acquire(std::vector<Attempt>& attempts) {
     constexpr int kFewestToRefine = 8;
-    const Team::Task find = [&](size_t index, size_t member) {
-      Attempt& one = attempts[index];
-      if (one.plan.periods > 0) one.detection = searches_[member].find(*one.target, one.first, one.plan);
-    };
-    if (config_.backend.is_cuda()) {
-      for (size_t index = 0; index < attempts.size(); ++index) find(index, 0);
-    } else {
-      team_.run(attempts.size(), find);
-    }
+    search(attempts);
     for (Attempt& one : attempts) {
       if (one.detection) plan_refinement(one, *one.detection);
     }

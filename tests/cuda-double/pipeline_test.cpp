@@ -188,7 +188,7 @@ TEST(CudaSearch, KeepsItsMemoryAndItsPlansWithinBounds) {
   std::ranges::generate(values, [&] { return std::polar(1.0F, static_cast<float>(random() % 1000)); });
   const auto search = [&](kernels::Searcher& searcher, int cells, int bins) {
     std::vector<float> power(size_t{1} * bins * cells);
-    searcher.load(std::span(values).subspan(cells, 2 * cells), cells);
+    searcher.load(std::span(values).subspan(cells, 2 * cells), cells, kernels::Blocks::kTwoPeriods);
     searcher.search(std::span(values).first(cells), {-bins / 2, bins, 0.1F}, power);
     return power;
   };

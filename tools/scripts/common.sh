@@ -94,10 +94,10 @@ make_targets() {
 }
 
 # configure FOLDER [CMAKE_OPTION...]: options that are not named keep their value from the last time.
-# The build is for this machine alone, so it takes the GPU that is here, and FFTW, which packages leave out.
+# The build is for this machine alone, so it takes the GPU that is here.
 configure() {
   local options
-  read -ra options <<<"-DNAVFORGE_ALL_GPUS=OFF -DNAVFORGE_FFTW=ON ${NAVFORGE_CMAKE_OPTIONS:-}"
+  read -ra options <<<"-DNAVFORGE_ALL_GPUS=OFF ${NAVFORGE_CMAKE_OPTIONS:-}"
   options+=("${@:2}")
   if is_configured "$1" "${options[@]}"; then
     make_targets "$1" build.ninja

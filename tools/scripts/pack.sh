@@ -11,7 +11,7 @@ pack=build/pack/navforge
 
 install_packages build checkout pack
 install_python_packages tests/requirements.txt # which has nanobind
-NAVFORGE_CMAKE_OPTIONS="-DNAVFORGE_ALL_GPUS=ON -DNAVFORGE_FFTW=OFF ${NAVFORGE_CMAKE_OPTIONS:-}" \
+NAVFORGE_CMAKE_OPTIONS="-DNAVFORGE_ALL_GPUS=ON ${NAVFORGE_CMAKE_OPTIONS:-}" \
   configure build -DNAVFORGE_PYTHON=ON -DPython_EXECUTABLE="$root/.venv/bin/python"
 make_targets build navforge navforge_python
 rm -rf build/pack

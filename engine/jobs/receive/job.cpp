@@ -20,7 +20,7 @@ namespace {
 // About how long the first round of the search would take: 12 ms of samples for each of 32 satellites, with
 // two bins for each cycle a period and four points of FFT for each edge of the code.
 double search_cpu_s(const std::vector<receiver::Input>& inputs, const receiver::Config& config) {
-  constexpr double kPointS = 3e-9;
+  constexpr double kPointS = 1e-9;
   const double satellites = config.satellites.empty() ? 32 : static_cast<double>(config.satellites.size());
   std::set<const gnss::Signal*> signals;
   for (const receiver::Input& input : inputs) signals.insert(input.signals.begin(), input.signals.end());

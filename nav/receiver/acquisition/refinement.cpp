@@ -144,7 +144,9 @@ int refinement_periods(const Detection& detection) {
 std::vector<int64_t> noise_tap_steps(const Target& target, const kernels::Replica& replica, size_t count) {
   std::vector<std::pair<double, int64_t>> lags;
   for (int chips = 4; chips < kernels::Replica::kMarginChips - 6; ++chips) {
-    const int64_t steps = std::llround(chips * target.steps_per_s() / target.component->chip_rate_hz());
+    // Whole samples keep it in the prompt's row of the replica, which is already in the cache.
+    const int64_t steps =
+        replica.rows() * std::llround(chips * target.sample_rate_hz() / target.component->chip_rate_hz());
     lags.emplace_back(std::abs(replica.autocorrelation(steps)), steps);
   }
   std::ranges::sort(lags);

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <numbers>
+#include <numeric>
 
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/kernels/core/gpu.hpp"
@@ -27,22 +28,38 @@ kernels::SearchBins bins_of(const Target& target, const SearchPlan& plan) {
   return {first, last - first + 1, static_cast<float>(cell_count(target) * bin_hz / target.carrier_hz)};
 }
 
-// Resamples by averaging: each of `count` cells is the mean of `width` inputs, which `next` gives in turn.
-template <class Next>
-std::vector<Complex> resampled(size_t count, double width, Next next) {
-  std::vector<Complex> cells(count);
-  Complex level;
-  double left = 0;  // of the present step
-  for (Complex& cell : cells) {
-    double wanted = width;
-    while (wanted > left + 1e-6) {
-      cell += level * static_cast<float>(left);
-      wanted -= left;
-      left = 1;
-      level = next();
+// Of the signals with short codes and no secondary one, only SBAS changes its sign every few periods.
+kernels::Blocks blocks_of(const Target& target) {
+  const gnss::Component& part = *target.component;
+  return part.code_length_chips <= 1023 && part.secondary_code == nullptr &&
+                 target.satellite.system != gnss::System::kSbas
+             ? kernels::Blocks::kOnePeriod
+             : kernels::Blocks::kTwoPeriods;
+}
+
+// Resamples by averaging: each of `count` cells is the mean of `width` inputs. It is the difference of the
+// running sum between a cell's ends, so no step depends on where an input ends.
+template <class Value, class Fill>
+std::vector<Value> resampled(size_t count, double width, Fill fill) {
+  constexpr size_t kBlock = 512;  // cells, over which a float's sum stays exact enough
+  std::vector<Value> cells(count);
+  std::vector<Value> inputs(static_cast<size_t>(kBlock * width) + 3);
+  std::vector<Value> sums(inputs.size());
+  for (size_t first = 0; first < count; first += kBlock) {
+    const size_t size = std::min(kBlock, count - first);
+    const auto first_input = static_cast<int64_t>(static_cast<double>(first) * width);
+    const double start = static_cast<double>(first) * width - static_cast<double>(first_input);
+    const auto used = static_cast<size_t>(start + static_cast<double>(size) * width) + 1;
+    fill(first_input, std::span(inputs).first(used));
+    std::exclusive_scan(inputs.begin(), inputs.begin() + static_cast<ptrdiff_t>(used), sums.begin(), Value());
+    Value before = inputs[0] * static_cast<float>(start);
+    for (size_t i = 0; i < size; ++i) {
+      const double end = start + static_cast<double>(i + 1) * width;
+      const auto whole = static_cast<int>(end);
+      const Value sum = sums[whole] + inputs[whole] * static_cast<float>(end - whole);
+      cells[first + i] = (sum - before) * static_cast<float>(1 / width);
+      before = sum;
     }
-    cell = (cell + level * static_cast<float>(wanted)) / static_cast<float>(width);
-    left -= wanted;
   }
   return cells;
 }
@@ -50,29 +67,38 @@ std::vector<Complex> resampled(size_t count, double width, Next next) {
 std::vector<Complex> baseband(const Target& target, int64_t first, int periods) {
   const kernels::SamplePlanes planes = target.band->planes()[0];
   const int cells = cell_count(target);
-  const std::complex<double> turn =
-      std::polar(1.0, -2 * std::numbers::pi * target.if_hz / target.sample_rate_hz());
-  std::complex<double> mixer = 1e-6;  // keeps powers well within a float's range
-  int64_t n = first - target.band->origin();
-  return resampled(static_cast<size_t>(periods) * cells, target.period_s() * target.sample_rate_hz() / cells,
-                   [&] {
-                     mixer *= turn;
-                     const std::complex<double> sample(planes.i[n], planes.q[n]);
-                     ++n;
-                     return Complex(mixer * sample);
-                   });
+  const double turn_rad = -2 * std::numbers::pi * target.if_hz / target.sample_rate_hz();
+  const int64_t origin = first - target.band->origin();
+  std::vector<Complex> mixer;  // from the start of a block
+  const auto times = [](Complex a, Complex b) {
+    return Complex(a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real());
+  };
+  return resampled<Complex>(
+      static_cast<size_t>(periods) * cells, target.period_s() * target.sample_rate_hz() / cells,
+      [&](int64_t from, std::span<Complex> out) {
+        while (mixer.size() < out.size())
+          mixer.emplace_back(std::polar(1.0, turn_rad * static_cast<double>(mixer.size())));
+        const Complex start(
+            std::polar(1e-6, turn_rad * static_cast<double>(from)));  // keeps powers within a float
+        const int16_t* i = planes.i + origin + from;
+        const int16_t* q = planes.q + origin + from;
+        for (size_t n = 0; n < out.size(); ++n) out[n] = times(times(start, mixer[n]), Complex(i[n], q[n]));
+      });
 }
 
-std::vector<Complex> code_cells(const Target& target) {
+std::vector<int8_t> code_cells(const Target& target) {
   const std::vector<float> chips = levels_of(target.component->code(target.satellite.prn));
   const std::span<const float> shape = target.component->chip_shape;
   const int cells = cell_count(target);
-  size_t n = 0;
-  return resampled(cells, static_cast<double>(chips.size() * shape.size()) / cells, [&] {
-    const float level = chips[n / shape.size() % chips.size()] * shape[n % shape.size()];
-    ++n;
-    return Complex(level);
-  });
+  const std::vector<float> levels =
+      resampled<float>(cells, static_cast<double>(chips.size() * shape.size()) / cells,
+                       [&](size_t from, std::span<float> out) {
+                         for (size_t n = from; n < from + out.size(); ++n)
+                           out[n - from] = chips[n / shape.size() % chips.size()] * shape[n % shape.size()];
+                       });
+  std::vector<int8_t> rounded(cells);
+  std::ranges::transform(levels, rounded.begin(), [](float level) { return std::lrint(64 * level); });
+  return rounded;
 }
 
 // Relative to the mean. A noise cell is a gamma variate, whose cube root is close to normal (Wilson and
@@ -82,41 +108,16 @@ double detection_threshold(size_t cells, int periods) {
   return std::pow(1 - 1.0 / (9 * periods) + deviations / (3 * std::sqrt(periods)), 3);
 }
 
-}  // namespace
-
-double search_cost(const Target& target, const SearchPlan& plan) {
-  return 2.0 * cell_count(target) * (bins_of(target, plan).count + 1) * plan.periods;
-}
-
-void Search::fill_power(const Target& target, int64_t first, int periods, kernels::SearchBins bins) {
-  const int cells = cell_count(target);
-  const decltype(loaded_) wanted = {target.band, target.signal, target.frequency_channel, first, periods};
-  if (!searcher_) searcher_ = kernels::make_searcher(backend_);
-  if (loaded_ != wanted) searcher_->load(baseband(target, first, periods + 1), cells);
-  loaded_ = wanted;
-  power_.resize(static_cast<size_t>(bins.count) * cells);
-  searcher_->search(code_cells(target), bins, power_);
-}
-
-std::optional<Detection> Search::find(const Target& target, int64_t first, const SearchPlan& plan) {
+std::optional<Detection> detect(const Target& target, int64_t first, const SearchPlan& plan, float* power) {
   const int cells = cell_count(target);
   const kernels::SearchBins bins = bins_of(target, plan);
-  try {
-    fill_power(target, first, plan.periods, bins);
-  } catch (const kernels::GpuError& error) {
-    if (!backend_.is_auto) throw;
-    warn(fmt::format("searching on the CPU, as the GPU failed: {}", error.what()));
-    *this = Search(backend_.on_host());
-    fill_power(target, first, plan.periods, bins);
-  }
-
+  Eigen::Map<Eigen::ArrayXXf> grid(power, cells, bins.count);
   // Each bin is judged against its own mean, since a tone lifts only some.
-  Eigen::Map<Eigen::ArrayXXf> grid(power_.data(), cells, bins.count);
   const Eigen::ArrayXf means = grid.colwise().mean() + 1e-30F;
   const Eigen::ArrayXf peaks = grid.colwise().maxCoeff();
   int bin = 0;
   const double peak = (peaks / means).maxCoeff(&bin);
-  if (peak < detection_threshold(power_.size(), plan.periods)) return std::nullopt;
+  if (peak < detection_threshold(grid.size(), plan.periods)) return std::nullopt;
 
   // The cross-correlation of strong satellites has many peaks of about one height, at any delay.
   int cell = 0;
@@ -133,6 +134,57 @@ std::optional<Detection> Search::find(const Target& target, int64_t first, const
                             .code_s = -start_s,
                             .doppler_hz = (bins.first + bin) * 0.5 / target.period_s()};
   return Detection{found, peak - 1};
+}
+
+}  // namespace
+
+double search_cost(const Target& target, const SearchPlan& plan) {
+  const double transforms = (blocks_of(target) == kernels::Blocks::kOnePeriod ? 1.0 : 2.0) *
+                            cell_count(target) * (bins_of(target, plan).count + 1);
+  // Each frequency channel has samples of its own to mix down, and one costs about as much as eight points.
+  const double mixing =
+      target.signal->channel_step_hz != 0 ? 8 * target.period_s() * target.sample_rate_hz() : 0;
+  return (transforms + mixing) * plan.periods;
+}
+
+size_t largest_batch(const Target& target, const SearchPlan& plan) {
+  constexpr size_t kMostCells = 16 << 20;
+  return std::max<size_t>(1, kMostCells / cell_count(target) / bins_of(target, plan).count);
+}
+
+void Search::fill_power(std::span<const Target* const> targets, int64_t first, const SearchPlan& plan) {
+  const Target& any = *targets[0];
+  const int cells = cell_count(any);
+  const kernels::SearchBins bins = bins_of(any, plan);
+  const decltype(loaded_) wanted = {any.band, any.carrier_hz, any.period_s(), first,
+                                    cells,    plan.periods,   blocks_of(any)};
+  if (!searcher_) searcher_ = kernels::make_searcher(backend_);
+  if (loaded_ != wanted) searcher_->load(baseband(any, first, plan.periods + 1), cells, blocks_of(any));
+  loaded_ = wanted;
+  std::vector<Complex> codes;
+  for (const Target* target : targets) {
+    std::vector<int8_t>& code = codes_[target];
+    if (code.empty()) code = code_cells(*target);
+    codes.insert(codes.end(), code.begin(), code.end());
+  }
+  power_.resize(std::max(power_.size(), codes.size() * bins.count));
+  searcher_->search(codes, bins, std::span(power_).first(codes.size() * bins.count));
+}
+
+std::vector<std::optional<Detection>> Search::find(std::span<const Target* const> targets, int64_t first,
+                                                   const SearchPlan& plan) {
+  try {
+    fill_power(targets, first, plan);
+  } catch (const kernels::GpuError& error) {
+    if (!backend_.is_auto) throw;
+    warn(fmt::format("searching on the CPU, as the GPU failed: {}", error.what()));
+    *this = Search(backend_.on_host());
+    fill_power(targets, first, plan);
+  }
+  const size_t each = static_cast<size_t>(cell_count(*targets[0])) * bins_of(*targets[0], plan).count;
+  std::vector<std::optional<Detection>> found(targets.size());
+  for (size_t i = 0; i < targets.size(); ++i) found[i] = detect(*targets[i], first, plan, &power_[i * each]);
+  return found;
 }
 
 }  // namespace navforge::receiver

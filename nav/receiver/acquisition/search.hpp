@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "navforge/kernels/search/searcher.hpp"
@@ -11,6 +12,8 @@ struct SearchPlan {
   int periods = 1;  // whose powers are added
   double doppler_hz = 0;
   double doppler_reach_hz = 0;  // either way
+
+  bool operator==(const SearchPlan&) const = default;
 };
 
 /// The FFT points that a search takes. Its time is proportional to them.
@@ -30,16 +33,21 @@ class Search {
   /// If a GPU that the user did not name fails, the CPU takes over.
   explicit Search(kernels::Backend backend) : backend_(backend) {}
 
-  /// The band holds one period more than the plan's, from `first` on.
-  std::optional<Detection> find(const Target& target, int64_t first, const SearchPlan& plan);
+  /// The targets differ only in their codes. The band holds one period more than the plan's, from `first` on.
+  std::vector<std::optional<Detection>> find(std::span<const Target* const> targets, int64_t first,
+                                             const SearchPlan& plan);
 
  private:
-  void fill_power(const Target& target, int64_t first, int periods, kernels::SearchBins bins);
+  void fill_power(std::span<const Target* const> targets, int64_t first, const SearchPlan& plan);
 
   kernels::Backend backend_;
   std::unique_ptr<kernels::Searcher> searcher_;
-  std::tuple<const Band*, const gnss::Signal*, int, int64_t, int> loaded_;
+  std::tuple<const Band*, double, double, int64_t, int, int, kernels::Blocks> loaded_;
+  std::map<const Target*, std::vector<int8_t>> codes_;  // as cells
   std::vector<float> power_;
 };
+
+/// How many such searches may be one batch, whose powers are all held at once.
+size_t largest_batch(const Target& target, const SearchPlan& plan);
 
 }  // namespace navforge::receiver

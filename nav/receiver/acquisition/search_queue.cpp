@@ -11,7 +11,7 @@ constexpr std::array kDepthsS = {0.012, 0.048, 0.28};
 constexpr double kGlanceS = 0.004;
 constexpr int64_t kGlanceEveryNs = 4'500'000'000;
 
-// In points of FFT, of which a core does some hundred million a second.
+// In points of FFT, of which a core does a billion or two a second.
 struct Budget {
   double at_start;
   double per_s;

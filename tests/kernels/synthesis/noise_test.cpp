@@ -134,7 +134,7 @@ TEST(Noise, GivesASearchItsTheoreticalRateOfFalseAlarms) {
   const std::span samples(reinterpret_cast<const std::complex<float>*>(values.data()), values.size() / 2);
   for (size_t first = 0; first < samples.size(); first += size_t{2} * kCells) {
     std::ranges::generate(code, [&] { return random() % 2 == 0 ? 1.0F : -1.0F; });
-    searcher->load(samples.subspan(first, size_t{2} * kCells), kCells);
+    searcher->load(samples.subspan(first, size_t{2} * kCells), kCells, Blocks::kTwoPeriods);
     searcher->search(code, kBins, power);
     // The transforms are unscaled, and each sample has a power of two.
     const double mean = 2.0 * kCells * std::pow(2 * kCells, 2);

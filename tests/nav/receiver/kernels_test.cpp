@@ -52,7 +52,7 @@ RC_GTEST_PROP(ReceiverKernels, CorrelationIsTheSumInFloatingPoint, (uint32_t pha
 }
 
 RC_GTEST_PROP(ReceiverKernels, SearchFindsACodeAtAnyDelayAndFrequency, (uint32_t seed)) {
-  constexpr int kCells = 320;
+  constexpr int kCells = 1280;
   constexpr SearchBins kBins = {-6, 13};
   std::mt19937 random(seed);
   const std::vector<float> chips = random_chips(kCells, random);
@@ -67,7 +67,7 @@ RC_GTEST_PROP(ReceiverKernels, SearchFindsACodeAtAnyDelayAndFrequency, (uint32_t
   }
   const std::unique_ptr<Searcher> searcher = make_searcher({});
   std::vector<float> power(kBins.count * kCells);
-  searcher->load(samples, kCells);
+  searcher->load(samples, kCells, Blocks::kTwoPeriods);
   searcher->search(std::vector<std::complex<float>>(chips.begin(), chips.end()), kBins, power);
   RC_ASSERT(std::ranges::max_element(power) - power.begin() == row * kCells + delay);
 }

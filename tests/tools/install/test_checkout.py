@@ -5,7 +5,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
 from installed import call
 
 PROGRAM = os.environ["NAVFORGE_PROGRAM"]
@@ -40,15 +39,3 @@ def test_a_program_with_no_launcher_says_where_campaigns_are(tmp_path: Path) -> 
     refused = subprocess.run([alone, "campaign", "grid.json"], capture_output=True, text=True, check=False)
     assert refused.returncode == 2
     assert "Python package" in refused.stderr
-
-
-def test_cpack_refuses_a_build_that_links_fftw(tmp_path: Path) -> None:
-    if "fftw" not in call("ldd", PROGRAM):
-        pytest.skip("this build has no FFTW")
-    config = Path(os.environ["NAVFORGE_BUILD"], "CPackConfig.cmake")
-    refused = subprocess.run(
-        ["cpack", "--config", config, "-B", tmp_path], capture_output=True, text=True, check=False
-    )
-    assert refused.returncode != 0
-    assert "GPL" in refused.stderr
-    assert not list(tmp_path.glob("*.deb"))

@@ -50,7 +50,7 @@ def check_pip_installs(requirement: str, folder: Path) -> None:
     assert (package / "py.typed").is_file()
     assert (package / "licences.md").is_file()
     assert (package / "_core.pyi").is_file()
-    assert not re.search("ddsc|ssl|sqlite|fftw", call("ldd", package / "bin/navforge"))
+    assert not re.search("ddsc|ssl|sqlite", call("ldd", package / "bin/navforge"))
     assert "campaign" in call(scripts / "navforge", "campaign", "--help")
 
 
@@ -70,7 +70,6 @@ def test_the_deb(packages: Path, tmp_path: Path) -> None:
     provided = files_of_dependencies(deb)
     for binary in (tmp_path / "usr/bin/navforge", next(tmp_path.glob("usr/lib/**/libnavforge.so"))):
         assert set(re.findall(r"NEEDED +(\S+)", call("objdump", "-p", binary))) <= provided
-    assert "fftw" not in call("dpkg-deb", "--field", deb, "Depends")
     assert (tmp_path / "usr/share/doc/navforge/docs/licences.md").is_file()
     check_the_tutorial(tmp_path / "usr/bin/navforge", tmp_path)
     check_a_project_links_the_library(tmp_path / "usr", tmp_path / "project")
