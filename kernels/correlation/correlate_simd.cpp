@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "navforge/kernels/core/pair_products_simd-inl.hpp"
 #include "navforge/kernels/core/simd_dispatch.hpp"
 #include "navforge/kernels/correlation/wipe_off.hpp"
 
@@ -51,78 +52,74 @@ HWY_INLINE void fill_steps(const BoundCorrelation& job, CarrierSteps& steps) {
   }
 }
 
-// The carrier comes off first, so that the taps have the registers to themselves.
-HWY_INLINE void wipe_block(const BoundCorrelation& job, const CarrierSteps& steps, int first, int count,
-                           int16_t* re, int16_t* im) {
-  const auto times = [](Shorts a, Shorts b) HWY_ATTR { return hn::MulFixedPoint15(a, b); };
-  const Shorts block_sine = hn::Set(kShorts, static_cast<int16_t>(sine_q15(block_phase(job, first))));
-  const Shorts block_cosine = hn::Set(kShorts, static_cast<int16_t>(cosine_q15(block_phase(job, first))));
-  const int16_t* in_i = job.samples.i + first;
-  const int16_t* in_q = job.samples.q + first;
-  for (int n = 0; n < count; n += kWidth) {
-    const Shorts step_sine = hn::Load(kShorts, steps.sine + n);
-    const Shorts step_cosine = hn::Load(kShorts, steps.cosine + n);
-    const Shorts sine = hn::Add(times(step_sine, block_cosine), times(step_cosine, block_sine));
-    const Shorts cosine = hn::Sub(times(step_cosine, block_cosine), times(step_sine, block_sine));
-    const Shorts i = hn::LoadU(kShorts, in_i + n);
-    const Shorts q = hn::LoadU(kShorts, in_q + n);
-    hn::Store(hn::Add(times(i, cosine), times(q, sine)), kShorts, re + n);
-    hn::Store(hn::Sub(times(q, cosine), times(i, sine)), kShorts, im + n);
-  }
-}
-
-HWY_INLINE Ints dot_pairs(Shorts a, Shorts b) {
-  Ints odd = hn::Zero(kInts);
-  const Ints even = hn::ReorderWidenMulAccumulate(kInts, a, b, hn::Zero(kInts), odd);
-  return hn::RearrangeToOddPlusEven(even, odd);
-}
-
 HWY_INLINE int64_t lane_total(Ints sums) {
-  HWY_ALIGN int32_t lanes[kWidth / 2];
-  hn::Store(sums, kInts, lanes);
-  int64_t total = 0;
-  for (const int32_t lane : lanes) total += lane;
-  return total;
+  constexpr hn::Half<decltype(kInts)> kHalf;
+  constexpr hn::ScalableTag<int64_t> kLongs;
+  return hn::GetLane(hn::SumOfLanes(kLongs, hn::Add(hn::PromoteTo(kLongs, hn::LowerHalf(kHalf, sums)),
+                                                    hn::PromoteTo(kLongs, hn::UpperHalf(kHalf, sums)))));
+}
+
+// The taps' sums stay in registers while the carrier is made and wiped off.
+template <int kTaps>
+HWY_INLINE void add_taps(const BoundCorrelation& job, const CarrierSteps& steps, int first, int end,
+                         TapSums& sums) {
+  const auto times = [](Shorts a, Shorts b) HWY_ATTR { return hn::MulFixedPoint15(a, b); };
+  Ints sum_re[kTaps];
+  Ints sum_im[kTaps];
+  const int16_t* codes[kTaps];
+  HWY_UNROLL(7)
+  for (int t = 0; t < kTaps; ++t) {
+    sum_re[t] = sum_im[t] = hn::Zero(kInts);
+    codes[t] = job.taps[t];
+  }
+  for (ptrdiff_t block = first; block < end; block += kCarrierBlock) {
+    const uint32_t phase = block_phase(job, static_cast<int>(block));
+    const Shorts block_sine = hn::Set(kShorts, static_cast<int16_t>(sine_q15(phase)));
+    const Shorts block_cosine = hn::Set(kShorts, static_cast<int16_t>(cosine_q15(phase)));
+    const auto add = [&](ptrdiff_t n, Shorts i, Shorts q) HWY_ATTR {
+      const Shorts step_sine = hn::Load(kShorts, steps.sine + n);
+      const Shorts step_cosine = hn::Load(kShorts, steps.cosine + n);
+      const Shorts sine = hn::Add(times(step_sine, block_cosine), times(step_cosine, block_sine));
+      const Shorts cosine = hn::Sub(times(step_cosine, block_cosine), times(step_sine, block_sine));
+      const Shorts re = hn::Add(times(i, cosine), times(q, sine));
+      const Shorts im = hn::Sub(times(q, cosine), times(i, sine));
+      HWY_UNROLL(7)
+      for (int t = 0; t < kTaps; ++t) {
+        const Shorts code = hn::LoadU(kShorts, codes[t] + block + n);
+        add_pair_products(sum_re[t], code, re);
+        add_pair_products(sum_im[t], code, im);
+      }
+    };
+    const int16_t* in_i = job.samples.i + block;
+    const int16_t* in_q = job.samples.q + block;
+    const ptrdiff_t count = std::min<ptrdiff_t>(kCarrierBlock, end - block);
+    ptrdiff_t n = 0;
+    for (; n + kWidth <= count; n += kWidth)
+      add(n, hn::LoadU(kShorts, in_i + n), hn::LoadU(kShorts, in_q + n));
+    if (n == count) continue;
+    const auto within = hn::FirstN(kShorts, count - n);
+    add(n, hn::IfThenElseZero(within, hn::LoadU(kShorts, in_i + n)),
+        hn::IfThenElseZero(within, hn::LoadU(kShorts, in_q + n)));
+  }
+  HWY_UNROLL(7)
+  for (int t = 0; t < kTaps; ++t) {
+    sums.re[t] += lane_total(sum_re[t]);
+    sums.im[t] += lane_total(sum_im[t]);
+  }
 }
 
 template <int kTaps>
-HWY_INLINE void add_taps(const BoundCorrelation& job, int tap, int first, int count, const int16_t* re,
-                         const int16_t* im, TapSums& sums) {
-  Ints sum_re[kTaps];
-  Ints sum_im[kTaps];
-  for (int t = 0; t < kTaps; ++t) sum_re[t] = sum_im[t] = hn::Zero(kInts);
-  for (int n = 0; n < count; n += kWidth) {
-    const Shorts wiped_re = hn::Load(kShorts, re + n);
-    const Shorts wiped_im = hn::Load(kShorts, im + n);
-    HWY_UNROLL(4)
-    for (int t = 0; t < kTaps; ++t) {
-      const Shorts code = hn::LoadU(kShorts, job.taps[tap + t] + first + n);
-      sum_re[t] = hn::Add(sum_re[t], dot_pairs(wiped_re, code));
-      sum_im[t] = hn::Add(sum_im[t], dot_pairs(wiped_im, code));
-    }
-  }
-  for (int t = 0; t < kTaps; ++t) {
-    sums.re[tap + t] += lane_total(sum_re[t]);
-    sums.im[tap + t] += lane_total(sum_im[t]);
-  }
+HWY_INLINE void add_all_taps(const BoundCorrelation& job, const CarrierSteps& steps, int first, int end,
+                             TapSums& sums) {
+  if (job.tap_count == kTaps) return add_taps<kTaps>(job, steps, first, end, sums);
+  if constexpr (kTaps > 1) add_all_taps<kTaps - 1>(job, steps, first, end, sums);
 }
 
 void correlate_job(const BoundCorrelation& job, TapSums& sums) {
   CarrierSteps steps;
   fill_steps(job, steps);
-  HWY_ALIGN int16_t re[kRunSamples + kWidth];
-  HWY_ALIGN int16_t im[kRunSamples + kWidth];
-  for (int first = 0; first < job.count; first += kRunSamples) {
-    const int count = std::min(kRunSamples, job.count - first);
-    for (int n = 0; n < count; n += kCarrierBlock)
-      wipe_block(job, steps, first + n, std::min(kCarrierBlock, count - n), re + n, im + n);
-    hn::StoreU(hn::Zero(kShorts), kShorts, re + count);
-    hn::StoreU(hn::Zero(kShorts), kShorts, im + count);
-    int tap = 0;
-    for (; tap + 4 <= job.tap_count; tap += 4) add_taps<4>(job, tap, first, count, re, im, sums);
-    for (; tap + 3 <= job.tap_count; tap += 3) add_taps<3>(job, tap, first, count, re, im, sums);
-    for (; tap < job.tap_count; ++tap) add_taps<1>(job, tap, first, count, re, im, sums);
-  }
+  for (int first = 0; first < job.count; first += kRunSamples)
+    add_all_taps<kMostTaps>(job, steps, first, std::min(first + kRunSamples, job.count), sums);
 }
 
 #endif

@@ -14,4 +14,6 @@ void unpack_samples(SampleFormat format, const std::byte* bytes, size_t count, f
 /// Rounds each of `values` times `gain` to the nearest, and saturates.
 void quantise_plane(std::span<const float> values, float gain, int16_t* out);
 
+float sum_of_squares(std::span<const float> values);
+
 }  // namespace navforge::kernels

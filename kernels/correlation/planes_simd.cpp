@@ -5,7 +5,9 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "navforge/kernels/core/simd_dispatch.hpp"
 #include "navforge/kernels/correlation/planes.hpp"
@@ -45,6 +47,17 @@ void unpack(SampleFormat format, const std::byte* bytes, size_t count, float* i,
   });
 }
 
+// The same partial sums on every instruction set, so that all round alike.
+float squares(std::span<const float> values) {
+  constexpr size_t kSums = 64;
+  std::array<float, kSums> sums{};
+  for (; values.size() >= kSums; values = values.subspan(kSums)) {
+    for (size_t n = 0; n < kSums; ++n) sums[n] += values[n] * values[n];
+  }
+  for (const float value : values) sums[0] += value * value;
+  return std::accumulate(sums.begin(), sums.end(), 0.0F);
+}
+
 void quantise(std::span<const float> values, float gain, int16_t* out) {
   const hn::ScalableTag<float> floats;
   const hn::Rebind<int16_t, decltype(floats)> shorts;
@@ -65,10 +78,15 @@ HWY_AFTER_NAMESPACE();
 namespace navforge::kernels {
 
 HWY_EXPORT(unpack);
+HWY_EXPORT(squares);
 HWY_EXPORT(quantise);
 
 void unpack_samples(SampleFormat format, const std::byte* bytes, size_t count, float* i, float* q) {
   HWY_DISPATCH_TABLE(unpack)[dispatch_index(0)](format, bytes, count, i, q);
+}
+
+float sum_of_squares(std::span<const float> values) {
+  return HWY_DISPATCH_TABLE(squares)[dispatch_index(0)](values);
 }
 
 void quantise_plane(std::span<const float> values, float gain, int16_t* out) {

@@ -41,12 +41,13 @@ size_t Band::read_input(size_t index) {
 }
 
 // For a read that starts at `from`.
-void Band::make_room(int64_t from) {
+void Band::make_room(int64_t from, bool may_tidy) {
   const auto room = [&] {
     return static_cast<size_t>(from - origin_) + kReadSamples + kernels::kCorrelationOverrun;
   };
-  if (room() <= antennas_[0].i.size()) return;
   const int64_t dropped = std::clamp(needed_, origin_, end_) - origin_;
+  // Moving a few samples early keeps the planes in the cache.
+  if (room() <= antennas_[0].i.size() && !(may_tidy && dropped > 2 * (end_ - origin_ - dropped))) return;
   origin_ += dropped;
   for (size_t index = 0; index < antennas_.size(); ++index) {
     for (std::vector<int16_t>* plane : {&antennas_[index].i, &antennas_[index].q}) {
@@ -58,7 +59,7 @@ void Band::make_room(int64_t from) {
 }
 
 void Band::hold_until(int64_t sample) {
-  make_room(std::max(sample, end_));
+  make_room(std::max(sample, end_), true);
   held_nulled_end_ = nulled_end_;
 }
 
@@ -66,7 +67,9 @@ void Band::hold_until(int64_t sample) {
 void Band::store(size_t index, size_t count) {
   const auto i = unpacked_.col(2 * index).head(count);
   const auto q = unpacked_.col(2 * index + 1).head(count);
-  const float rms = std::sqrt((i.squaredNorm() + q.squaredNorm()) / static_cast<float>(count));
+  const float rms =
+      std::sqrt((kernels::sum_of_squares({i.data(), count}) + kernels::sum_of_squares({q.data(), count})) /
+                static_cast<float>(count));
   if (!std::isfinite(rms)) {
     throw InputError("{} has values that are not finite numbers, within {} samples of sample {}; is it {}?",
                      inputs_[index].name, count, end_ - inputs_[index].first_sample,
@@ -93,7 +96,7 @@ void Band::read_more() {
     nulled_end_ = end_ + static_cast<int64_t>(count);
     nulled_samples_ += static_cast<int64_t>(count);
   }
-  make_room(end_);
+  make_room(end_, false);
   for (size_t index = 0; index < inputs_.size(); ++index) store(index, count);
   end_ += static_cast<int64_t>(count);
 }

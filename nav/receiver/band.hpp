@@ -44,7 +44,7 @@ class Band {
   };
 
   size_t read_input(size_t index);
-  void make_room(int64_t from);
+  void make_room(int64_t from, bool may_tidy);
   void store(size_t index, size_t count);
 
   std::vector<Input> inputs_;

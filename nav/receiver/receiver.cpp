@@ -13,7 +13,6 @@
 namespace navforge::receiver {
 namespace {
 
-constexpr int64_t kStepNs = 20'000'000;
 constexpr int64_t kSearchEveryNs = 250'000'000;
 
 // An epoch is solved this long after it, once its code periods and those for the array's phases have ended.
@@ -22,6 +21,15 @@ int64_t settling_ns(std::span<const Target> targets) {
   for (const Target& target : targets)
     longest_ns = std::max(longest_ns, target.component->code_period_ns + 1'000'000);
   return longest_ns;
+}
+
+// Threads meet after each step, so it is as long as lets its samples stay in the cache.
+int64_t step_ns_for(std::span<const Band> bands) {
+  constexpr double kCachedSamples = 130'000;
+  double rate_hz = 0;
+  for (const Band& band : bands)
+    rate_hz = std::max(rate_hz, band.clock().rate_hz() * static_cast<double>(band.inputs().size()));
+  return ns_from_seconds(std::clamp(kCachedSamples / rate_hz, 0.02, 0.05));
 }
 
 // A signal is taken from the first band that has it.
@@ -53,6 +61,7 @@ class Receiver {
         summary_(summary),
         bands_(bands_of(std::move(inputs), config.nulling)),
         targets_(all_targets(bands_, config)),
+        step_ns_(step_ns_for(bands_)),
         now_ns_(first_common_ns(bands_)),
         queue_(targets_, config.max_doppler_hz, now_ns_),
         broadcasts_(summary.broadcasts),
@@ -82,7 +91,7 @@ class Receiver {
         listener_.reached(now_ns_);
       }
       const int64_t epoch_ns = epochs.time_ns(epoch);
-      now_ns_ = std::min(now_ns_ + kStepNs, epoch_ns + settled_ns);
+      now_ns_ = std::min(now_ns_ + step_ns_, epoch_ns + settled_ns);
       const bool whole = read_until(now_ns_);
       track(epoch_ns);
       if (now_ns_ < epoch_ns + settled_ns || !whole) continue;
@@ -255,7 +264,7 @@ class Receiver {
 
   // The next step's samples are read meanwhile.
   void track(int64_t epoch_ns) {
-    const int64_t next_ns = now_ns_ + kStepNs;
+    const int64_t next_ns = now_ns_ + step_ns_;
     std::vector<std::pair<Channel*, int64_t>> limits;
     for (Channel& channel : channels_) {
       const Band& band = *channel.target().band;
@@ -284,6 +293,7 @@ class Receiver {
   Summary& summary_;
   std::vector<Band> bands_;
   std::vector<Target> targets_;
+  int64_t step_ns_;
   int64_t now_ns_;
   SearchQueue queue_;
   Broadcasts& broadcasts_;

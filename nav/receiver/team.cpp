@@ -38,8 +38,9 @@ Team::~Team() {
 }
 
 void Team::work(size_t member) {
-  for (std::unique_lock lock(mutex_); next_ < errors_.size(); lock.lock()) {
-    const size_t index = next_++;
+  for (std::unique_lock lock(mutex_); next_ < end_; lock.lock()) {
+    // From both ends, so that a task tends to stay with one core's cache from round to round.
+    const size_t index = member % 2 == 0 ? next_++ : --end_;
     lock.unlock();
     errors_[index] = error_of([&] { (*task_)(index, member); });
     if (--unfinished_ == 0) unfinished_.notify_one();
@@ -51,6 +52,7 @@ void Team::run(size_t count, const Task& task, const std::function<void()>& own)
     const std::scoped_lock lock(mutex_);
     task_ = &task;
     next_ = 0;
+    end_ = count;
     errors_.assign(count, nullptr);
     unfinished_ = static_cast<uint32_t>(count);
   }

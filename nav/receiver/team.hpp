@@ -31,6 +31,7 @@ class Team {
   std::mutex mutex_;
   const Task* task_ = nullptr;
   size_t next_ = 0;
+  size_t end_ = 0;
   std::vector<std::exception_ptr> errors_;  // for each task
   std::atomic<uint32_t> round_ = 0;
   std::atomic<uint32_t> unfinished_ = 0;

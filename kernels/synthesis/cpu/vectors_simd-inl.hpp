@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include "navforge/kernels/core/pair_products_simd-inl.hpp"
 #include "navforge/kernels/synthesis/arithmetic.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -49,19 +50,6 @@ HWY_INLINE void store_sums(Sums sums, int32_t* to) {
 }
 
 HWY_INLINE V16 broadcast_pair(int32_t pair) { return hn::BitCast(kD16, hn::Set(kD32, pair)); }
-
-HWY_INLINE void add_pair_products(V32& sum, V16 a, V16 b) {
-#if HWY_TARGET == HWY_AVX3_DL
-  // Highway 1.0.3 checks the CPU for AVX-512 VNNI but does not enable its intrinsics.
-  auto raw = sum.raw;  // GCC would keep a member that is an operand in memory
-  asm("vpdpwssd %2, %1, %0" : "+v"(raw) : "v"(a.raw), "vm"(b.raw));
-  sum = {raw};
-#else
-  V32 spare = hn::Zero(kD32);
-  const V32 products = hn::ReorderWidenMulAccumulate(kD32, a, b, hn::Zero(kD32), spare);
-  sum = hn::Add(sum, hn::RearrangeToOddPlusEven(products, spare));
-#endif
-}
 
 /// `first` times each even unsigned byte, plus `second` times the odd one after it.
 HWY_INLINE V16 weighted_bytes(V8 bytes, int8_t first, int8_t second) {

@@ -1,6 +1,7 @@
 #include "navforge/nav/receiver/acquisition/search_queue.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace navforge::receiver {
 namespace {
@@ -17,7 +18,7 @@ struct Budget {
   double per_s;
   int64_t paid_every_ns;  // in lumps, which keep several threads busy
 };
-constexpr Budget kEnoughSatellites = {1e8, 2e6, 2 * kGlanceEveryNs};
+constexpr Budget kEnoughSatellites = {6e7, 5e5, 2 * kGlanceEveryNs};
 constexpr Budget kTooFewSatellites = {1.2e9, 2e7, 1};
 constexpr size_t kEnough = 6;
 constexpr double kStrongDbhz = 36;
@@ -65,6 +66,14 @@ size_t SearchQueue::strong_satellites() const {
   return senders.size();
 }
 
+// Beside many strong signals, the deepest search would mostly find their cross-correlations.
+int SearchQueue::most_periods(const Target& target) const {
+  const auto strong = std::ranges::count_if(tracked_, [&](const auto& entry) {
+    return entry.first->carrier_hz == target.carrier_hz && entry.second.cn0_dbhz > kStrongDbhz + 4;
+  });
+  return periods_in(kDepthsS[std::cmp_less(strong, kEnough) ? 2 : 1], target);
+}
+
 // A satellite may not send the signal at all, so the tries thin out. Every third is a search of all delays at
 // the known Doppler, in case the front ends differ by more than a handover reaches.
 std::optional<SearchQueue::Task> SearchQueue::next_handover(int64_t t_ns) {
@@ -92,7 +101,9 @@ std::optional<SearchQueue::Task> SearchQueue::next_lost(int64_t t_ns) {
     const int64_t gone_ns = t_ns - loss.t_ns;
     loss.retry_ns = t_ns + std::max(kRetryNs, gone_ns / 30);
     // A car's own speed is worth 200 Hz either way, and a satellite's Doppler moves by under 1 Hz/s.
-    return Task{target, plan_near(*target, loss.cn0_dbhz, loss.doppler_hz, 400 + seconds_from_ns(gone_ns))};
+    SearchPlan plan = plan_near(*target, loss.cn0_dbhz, loss.doppler_hz, 400 + seconds_from_ns(gone_ns));
+    plan.periods = std::min(plan.periods, most_periods(*target));
+    return Task{target, plan};
   }
   return std::nullopt;
 }
@@ -114,13 +125,16 @@ std::optional<SearchQueue::Task> SearchQueue::next(int64_t t_ns, const std::set<
   if (const std::optional<Task> task = next_glance(t_ns)) return task;
   if (std::ranges::all_of(leads_, [&](const Target* lead) { return has_tracked_sibling(*lead); }))
     return std::nullopt;
-  while (has_tracked_sibling(*schedule_[cursor_ % schedule_.size()].target)) ++cursor_;
+  const bool has_enough = strong_satellites() >= kEnough;
+  const auto is_needless = [&](const Task& task) {
+    return has_tracked_sibling(*task.target) || task.plan.periods > most_periods(*task.target);
+  };
+  while (is_needless(schedule_[cursor_ % schedule_.size()])) ++cursor_;
   const Task& task = schedule_[cursor_ % schedule_.size()];
   const bool is_first_look = cursor_ < leads_.size();
   if (!is_first_look && std::ranges::count(pending, task.target->sender(), &Target::sender) > 0)
     return std::nullopt;
 
-  const bool has_enough = strong_satellites() >= kEnough;
   const Budget budget = has_enough ? kEnoughSatellites : kTooFewSatellites;
   const int64_t earned_ns = t_ns - floor_mod(t_ns - start_ns_, budget.paid_every_ns) - credited_until_ns_;
   credit_ += budget.per_s * seconds_from_ns(std::max<int64_t>(earned_ns, 0));
@@ -144,6 +158,7 @@ std::optional<SearchQueue::Task> SearchQueue::next(int64_t t_ns, const std::set<
 // makes a tone midway between two codes. With more than two, no such tone has enough of the power to pass.
 bool SearchQueue::is_cross_correlation(const Target& target, double doppler_hz, double cn0_dbhz) const {
   constexpr double kLeastIsolationDb = 15;
+  constexpr double kGoldIsolationDb = 21;  // of the C/A codes, at the worst Doppler
   constexpr double kNearHz = 15;
   const auto is_near = [&](double other_hz) {
     return std::abs(std::remainder(doppler_hz - other_hz, 0.5 / target.period_s())) <
@@ -155,6 +170,8 @@ bool SearchQueue::is_cross_correlation(const Target& target, double doppler_hz, 
         tracked.cn0_dbhz <= cn0_dbhz + kLeastIsolationDb)
       continue;
     if (is_near(tracked.doppler_hz)) return true;
+    if (target.component->code_length_chips <= 1023 && tracked.cn0_dbhz > cn0_dbhz + kGoldIsolationDb)
+      return true;
     doppler_hz_by_cn0.emplace(tracked.cn0_dbhz, tracked.doppler_hz);
   }
   const auto strongest = doppler_hz_by_cn0.begin();

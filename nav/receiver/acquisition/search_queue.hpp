@@ -53,6 +53,7 @@ class SearchQueue {
   /// The target itself counts.
   bool has_tracked_sibling(const Target& target) const;
   size_t strong_satellites() const;
+  int most_periods(const Target& target) const;
   std::optional<Task> next_handover(int64_t t_ns);
   std::optional<Task> next_lost(int64_t t_ns);
   std::optional<Task> next_glance(int64_t t_ns);

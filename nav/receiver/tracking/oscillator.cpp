@@ -33,7 +33,8 @@ Oscillator::PeriodJob Oscillator::period_job(int64_t of_period, int64_t first, i
   const auto fixed = [](double cycles) {
     return static_cast<uint32_t>(std::llrint((cycles - std::floor(cycles)) * 0x1p32));
   };
-  const double if_cycles = target->band->clock().tone_phase_cycles(target->if_hz, first);
+  const double if_cycles =
+      target->if_hz == 0 ? 0 : target->band->clock().tone_phase_cycles(target->if_hz, first);
   const double into_period_s =
       middle.code_s - half_s - static_cast<double>(of_period - period) * target->period_s();
   return {{.first = static_cast<int>(first - target->band->origin()),
