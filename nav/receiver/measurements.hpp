@@ -37,6 +37,7 @@ struct Measurement {
   double pseudorange_sigma_m = 0;  // thermal noise alone
   double doppler_sigma_hz = 0;
   double distortion_m = 0;          // of the correlation peak, by a reflection or a spoofer
+  double peak_width = 0;            // early and late over prompt
   bool has_carrier = true;          // false while the navigation filter steers its tracking
   bool lost_lock = false;           // the carrier may have slipped since its last epoch
   bool half_cycle_unknown = false;  // until the message shows the sign

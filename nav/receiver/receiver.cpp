@@ -130,7 +130,8 @@ class Receiver {
     }
     std::optional<Navigator::Result> result = navigator_.at_epoch(epoch_ns, channels_, broadcasts_);
     if (!result) return;
-    if (const std::optional<Alert> alert = spoofing_.watch(result->epoch, result->fix))
+    const bool is_loud = std::ranges::any_of(bands_, [](Band& band) { return band.monitor().is_loud(); });
+    if (const std::optional<Alert> alert = spoofing_.watch(result->epoch, is_loud, result->fix))
       listener_.alerted(*alert);
     result->epoch.leap_notice = broadcasts_.leap_notice;
     if (is_wanted) listener_.measured(result->epoch, result->fix);

@@ -14,18 +14,21 @@ void JammingMonitor::watch(int64_t t_ns, const Eigen::Ref<const Eigen::MatrixXf>
   constexpr int kLooksToLower = 20;
   if (t_ns < next_ns_ || block.rows() < 4096) return;
   next_ns_ = t_ns + kEveryNs;
-  const Eigen::ArrayXf powers = (block.col(0).array() - block.col(0).mean()).square() +
-                                (block.col(1).array() - block.col(1).mean()).square();
-  const float power = powers.mean();
-  if (!(power > 0)) return;  // a gap
-  const double kurtosis = (powers / power).square().mean();
+  // Many front ends have a steady offset, which is no jammer.
+  const Eigen::Vector2f offset(block.col(0).mean(), block.col(1).mean());
+  const Eigen::ArrayXf powers =
+      (block.col(0).array() - offset[0]).square() + (block.col(1).array() - offset[1]).square();
+  const float variance = powers.mean();
+  const float power = variance + offset.squaredNorm();
+  if (!(variance > 0)) return;  // a gap
+  const double kurtosis = (powers / variance).square().mean();
   powers_.push_back(power);
   if (powers_.size() > kLooksToRaise) {
     powers_.pop_front();
     quiet_power_ = std::min(quiet_power_, std::ranges::max(powers_));
   }
-  const std::string_view evidence = was_nulled                 ? "array"
-                                    : power > 2 * quiet_power_ ? "power"
+  const std::string_view evidence = was_nulled  ? "array"
+                                    : is_loud() ? "power"
                                     : noise_kurtosis_ && std::abs(kurtosis / *noise_kurtosis_ - 1) > 0.1
                                         ? "kurtosis"
                                         : "";

@@ -16,6 +16,8 @@ class JammingMonitor {
   void watch(int64_t t_ns, const Eigen::Ref<const Eigen::MatrixXf>& block, bool was_nulled);
   /// The next alert, if it is of a time up to `t_ns`. Samples are read ahead of that.
   std::optional<Alert> take_until(int64_t t_ns);
+  /// Whether the power was well above its quietest at the last look.
+  bool is_loud() const { return !powers_.empty() && powers_.back() > 2 * quiet_power_; }
 
  private:
   double lo_hz_;

@@ -173,6 +173,7 @@ Epoch Navigator::measure(GpsTime start, int64_t t_ns, const Readings& readings,
                        .pseudorange_sigma_m = kSpeedOfLightMps * reading.code_sigma_s,
                        .doppler_sigma_hz = reading.doppler_sigma_hz,
                        .distortion_m = kSpeedOfLightMps * reading.distortion_s,
+                       .peak_width = reading.peak_width,
                        .has_carrier = !reading.guided};
     if (one.has_carrier) channel->measure_carrier(reading, one);
     if (target.component->offset_hz < 0) lower = one;

@@ -95,8 +95,12 @@ void Channel::absorb(int64_t epoch_ns) {
   const int64_t epoch_sample = clock.first_index_from(epoch_ns);
   if (next_sample_ <= epoch_sample && epoch_sample < planned_.back().end &&
       (loops_.is_valid() || discriminators_)) {
-    reading_ = {oscillator_.after(-clock.seconds_after(epoch_ns, oscillator_.sample)), loops_.cn0_dbhz(),
-                loops_.code_sigma_s(), loops_.doppler_sigma_hz(), loops_.distortion_s()};
+    reading_ = {oscillator_.after(-clock.seconds_after(epoch_ns, oscillator_.sample)),
+                loops_.cn0_dbhz(),
+                loops_.code_sigma_s(),
+                loops_.doppler_sigma_hz(),
+                loops_.distortion_s(),
+                loops_.peak_width()};
   }
   for (const Planned& planned : planned_) {
     Beam::Taps taps;
@@ -207,6 +211,7 @@ std::optional<Reading> Channel::take_reading() {
                  discriminators_->cn0_dbhz(),
                  errors->code_sigma_s,
                  errors->doppler_sigma_hz,
+                 0,
                  0,
                  true};
 }

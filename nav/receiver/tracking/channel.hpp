@@ -21,6 +21,7 @@ struct Reading {
   double code_sigma_s = 0;
   double doppler_sigma_hz = 0;
   double distortion_s = 0;
+  double peak_width = 0;
   bool guided = false;  // by the navigation filter, so that it has no carrier phase
   /// For each other antenna, its prompt times the conjugate of the first one's.
   std::vector<std::complex<double>> array_products;

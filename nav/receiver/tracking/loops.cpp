@@ -118,6 +118,7 @@ void Loops::add_period(const TapValues& sums, bool ends_run) {
   interval_.prompts += prompt;
   interval_.squares += prompt * prompt;
   interval_.early_minus_late += ((run_[kEarlyTap] - run_[kLateTap]) * std::conj(prompt)).real();
+  interval_.early_plus_late += ((run_[kEarlyTap] + run_[kLateTap]) * std::conj(prompt)).real();
   interval_.early_late_power += std::norm(run_[kEarlyTap] - run_[kLateTap]);
   for (int tap = 0; tap < kLoopTaps; ++tap) interval_.powers[tap] += std::norm(run_[tap]);
   run_ = {};
@@ -135,6 +136,9 @@ void Loops::measure(const Interval& interval) {
   low_pass(tone_power_, (interval.powers[kNoiseTap] - interval.periods * noise_power_) / interval.weight,
            0.02);
   const bool is_tone = 3 * tone_power_ > signal_power_;
+  // Noise has the same shape as the peak, so it drops out of their ratio.
+  low_pass(shoulders_, interval.early_plus_late / 2, 0.01);
+  low_pass(summit_, interval.powers[kPromptTap], 0.01);
   // Half as much noise again is allowed for, as its spectrum may not be flat.
   low_pass(excess_early_late_power_,
            (interval.early_late_power - 1.5 * early_late_noise_ * interval.periods * noise_power_) /

@@ -54,6 +54,8 @@ class Loops {
   /// How far early and late differ beyond what noise explains, as an error of the code. A lone signal gives
   /// 0.
   double distortion_s() const;
+  /// The mean of early and late over the prompt. A second signal in phase with the first changes only this.
+  double peak_width() const { return shoulders_ / std::max(summit_, 1.0); }
 
  private:
   // Sums over the runs of one update.
@@ -64,6 +66,7 @@ class Loops {
     std::complex<double> squares;
     double early_minus_late = 0;
     double early_late_power = 0;
+    double early_plus_late = 0;
     std::array<double, kLoopTaps> powers{};
     double noise = 0;
   };
@@ -90,6 +93,8 @@ class Loops {
   double pilot_level_ = 0;  // the mean in-phase prompt, whose sign is the pilot's polarity
   int pilot_sign_ = 0;
   double excess_early_late_power_ = 0;
+  double shoulders_ = 0;
+  double summit_ = 0;
   std::array<double, kLoopTaps> peak_powers_{};
   int64_t updates_ = 0;
 

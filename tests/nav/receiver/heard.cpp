@@ -38,6 +38,21 @@ Errors Heard::position_errors_m(double from_s, double to_s) const {
   return errors;
 }
 
+Eigen::Vector3d Heard::error_enu_m(const receiver::Fix& fix) const {
+  return ecef_R_enu(fix.place).transpose() * (fix.position_ecef_m - antenna_ecef_m(fix.t_ns));
+}
+
+double Heard::share_within_three_sigmas() const {
+  Eigen::Array3d inside = Eigen::Array3d::Zero();
+  for (const receiver::Fix& fix : fixes) {
+    const Eigen::Array3d bounds_m = 3 * fix.position_covariance_enu_m2.diagonal().cwiseSqrt();
+    inside += (error_enu_m(fix).array().abs() <= bounds_m).cast<double>();
+  }
+  const double share = inside.minCoeff() / static_cast<double>(fixes.size());
+  fmt::print("{:.1f} m RMS, {:.1f}% within three sigmas\n", position_errors_m().rms(), 100 * share);
+  return share;
+}
+
 Errors Heard::velocity_errors_mps() const {
   Errors errors;
   for (const receiver::Fix& fix : fixes)

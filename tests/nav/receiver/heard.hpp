@@ -52,6 +52,9 @@ struct Heard final : receiver::Listener {
   Eigen::Vector3d antenna_ecef_mps(int64_t t_ns) const;
   Reception reception(const Signal& signal, SatelliteId satellite, int64_t t_ns) const;
   Errors position_errors_m(double from_s = 0, double to_s = 1e6) const;
+  Eigen::Vector3d error_enu_m(const receiver::Fix& fix) const;
+  /// On the worst axis.
+  double share_within_three_sigmas() const;
   Errors velocity_errors_mps() const;
 
   Scenario scenario;

@@ -7,22 +7,6 @@
 namespace navforge::testing {
 namespace {
 
-Eigen::Vector3d error_enu_m(const Heard& heard, const receiver::Fix& fix) {
-  return ecef_R_enu(fix.place).transpose() * (fix.position_ecef_m - heard.antenna_ecef_m(fix.t_ns));
-}
-
-// On the worst axis.
-double share_within_three_sigmas(const Heard& heard) {
-  Eigen::Array3d inside = Eigen::Array3d::Zero();
-  for (const receiver::Fix& fix : heard.fixes) {
-    const Eigen::Array3d bounds_m = 3 * fix.position_covariance_enu_m2.diagonal().cwiseSqrt();
-    inside += (error_enu_m(heard, fix).array().abs() <= bounds_m).cast<double>();
-  }
-  const double share = inside.minCoeff() / static_cast<double>(heard.fixes.size());
-  fmt::print("{:.1f} m RMS, {:.1f}% within three sigmas\n", heard.position_errors_m().rms(), 100 * share);
-  return share;
-}
-
 // Buildings of 9 to 40 m line both sides of the road, from where the first fix has been made.
 std::string town_drive(unsigned seed, const char* start, double loss_db) {
   std::mt19937 random(seed);
@@ -58,8 +42,31 @@ TEST(Integrity, SigmasHoldInATown) {
       }
     }
     EXPECT_GT(code_m.worst, 15) << "reflections should be tracked";
-    EXPECT_GE(share_within_three_sigmas(heard), 0.95);
+    EXPECT_GE(heard.share_within_three_sigmas(), 0.95);
+    EXPECT_THAT(heard.alerts, ::testing::IsEmpty()) << "walls are no spoofer";
   }
+}
+
+// The wall's echo is 0.27 chip late and a third as strong. Van Dierendonck's envelope gives 0.1 chip between
+// early and late an error of 5 m at most, and half a chip one of up to 24 m.
+TEST(Integrity, ANarrowCorrelatorCutsTheErrorOfAnEcho) {
+  const auto worst_m = [](double sample_rate_hz) {
+    const Heard heard(kBeijing + fmt::format(R"("duration_s": 20, "channels": [{{"sample_rate_hz": {}}}],
+        "sky": {{"cn0_dbhz": 55, "satellites": ["G18"]}},
+        "surroundings": {{"echoes": [{{"delay_m": 80, "loss_db": 10}}]}})",
+                                             sample_rate_hz),
+                      {.satellites = {{System::kGps, 18}}});
+    Errors code_m;
+    for (const receiver::Epoch& epoch : heard.epochs) {
+      for (const receiver::Measurement& one : epoch.measurements)
+        code_m.add(one.pseudorange_m - heard.reception(*one.signal, one.satellite, epoch.t_ns)
+                                           .pseudorange_m(heard.antenna_ecef_m(epoch.t_ns)));
+    }
+    EXPECT_GT(code_m.count, 50);
+    return code_m.worst;
+  };
+  EXPECT_LT(worst_m(25e6), 6);
+  EXPECT_GT(worst_m(2.6e6), 12);
 }
 
 // A sweep that repeats is a comb of tones, onto which the channels can lock as they come out of the tunnel.
@@ -69,7 +76,7 @@ TEST(Integrity, SigmasHoldWhileAChirpJammerComesNearer) {
       "surroundings": {"tunnels": [{"from_s": 26, "to_s": 30}], "interference": [
           {"kind": "chirp", "js_db": 55, "sweep_hz": 4000000, "period_s": 0.00002, "from_s": 27,
            "position_m": [530, 15, 1], "reference_m": 15}]})");
-  EXPECT_GE(share_within_three_sigmas(heard), 0.95);
+  EXPECT_GE(heard.share_within_three_sigmas(), 0.95);
 }
 
 // So slow a fault moves the fix for a long time before it can be detected.
@@ -80,8 +87,8 @@ TEST(Integrity, ProtectionLevelsBoundTheErrorOfACreepingClock) {
   EXPECT_THAT(heard.fixes.back().excluded, ::testing::ElementsAre(SatelliteId{System::kGps, 4}));
   for (const receiver::Fix& fix : heard.fixes) {
     const receiver::Protection protection = fix.protection.value_or(receiver::Protection());
-    ASSERT_LT(error_enu_m(heard, fix).head<2>().norm(), protection.horizontal_m);
-    ASSERT_LT(std::abs(error_enu_m(heard, fix).z()), protection.vertical_m);
+    ASSERT_LT(heard.error_enu_m(fix).head<2>().norm(), protection.horizontal_m);
+    ASSERT_LT(std::abs(heard.error_enu_m(fix).z()), protection.vertical_m);
     ASSERT_LT(protection.horizontal_m, 20);
   }
 }
