@@ -108,6 +108,7 @@ class Receiver {
     }
     summary_.duration_s += duration_s;
     summary_.nulled_s += nulled_s;
+    summary_.coupled_s += static_cast<double>(navigator_.coupled_epochs()) / epochs.rate_hz();
     summary_.corrected_troposphere &= navigator_.corrects_troposphere();
   }
 
@@ -130,8 +131,12 @@ class Receiver {
     }
     std::optional<Navigator::Result> result = navigator_.at_epoch(epoch_ns, channels_, broadcasts_);
     if (!result) return;
-    const bool is_loud = std::ranges::any_of(bands_, [](Band& band) { return band.monitor().is_loud(); });
-    if (const std::optional<Alert> alert = spoofing_.watch(result->epoch, is_loud, result->fix))
+    SpoofingMonitor::Signals loud;
+    for (Band& band : bands_) {
+      if (band.monitor().is_loud())
+        loud.insert(band.inputs()[0].signals.begin(), band.inputs()[0].signals.end());
+    }
+    if (const std::optional<Alert> alert = spoofing_.watch(result->epoch, loud, result->fix))
       listener_.alerted(*alert);
     result->epoch.leap_notice = broadcasts_.leap_notice;
     if (is_wanted) listener_.measured(result->epoch, result->fix);

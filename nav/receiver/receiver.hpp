@@ -39,7 +39,8 @@ class Listener {
 struct Summary {
   Broadcasts broadcasts;
   double duration_s = 0;
-  double nulled_s = 0;  // for which a jammer was nulled
+  double nulled_s = 0;   // for which a jammer was nulled
+  double coupled_s = 0;  // for which the fusion filter steered
   bool corrected_troposphere = true;
 };
 

@@ -59,7 +59,7 @@ def test_the_receiver_uses_the_gpu_only_to_search(double):
     found = (double.folder / "short/acquisition.csv").read_text()
     assert found == (double.folder / "cpu/acquisition.csv").read_text()
     assert len(found.splitlines()) == 3
-    assert calls == [0, 2 * 12 * 2]  # two satellites, twelve periods, two kernels
+    assert calls == [0, 12 * 2]  # twelve periods and two kernels, for both satellites at once
 
 
 def test_a_campaign_spreads_its_workers_over_the_gpus(double):

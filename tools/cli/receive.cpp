@@ -79,7 +79,8 @@ std::string run_receiver_job(const ReceiveArguments& arguments) {
     if (stop) throw Interruption();
   });
   std::string text = display.summary() + display.alerts();
-  if (job.has_imu()) text += "Tracking was coupled with the IMU\n";
+  if (job.has_imu())
+    text += fmt::format("Tracking was coupled with the IMU for {:.1f} s\n", summary.coupled_s);
   if (summary.nulled_s > 0) text += fmt::format("A jammer was nulled for {:.1f} s\n", summary.nulled_s);
   if (!summary.corrected_troposphere && arguments.options.troposphere == "auto")
     text += "The ranges show no troposphere, so none was corrected for\n";

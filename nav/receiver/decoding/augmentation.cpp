@@ -27,6 +27,7 @@ void Augmentation::read(int type, BitReader in, int64_t t_ns) {
   BitReader later = in;
   if (type == 0) {  // do not use
     *this = {};
+    withdrawn_until_ns_ = t_ns + 60 * kNsPerSecond;
   } else if (type == 1) {
     numbers_.clear();
     for (int prn = 1; prn <= 210; ++prn) {
@@ -122,8 +123,9 @@ void Augmentation::read_grid_delays(BitReader in, int64_t t_ns) {
 }
 
 const Augmentation::Fast* Augmentation::fresh_fast(gnss::SatelliteId satellite, int64_t t_ns) const {
-  const auto number = numbers_.find(satellite.prn);
-  if (satellite.system != gnss::System::kGps || number == numbers_.end()) return nullptr;
+  const bool is_sbas = satellite.system == gnss::System::kSbas;
+  const auto number = numbers_.find(satellite.prn + (is_sbas ? gnss::kSbasPrnOffset : 0));
+  if ((!is_sbas && satellite.system != gnss::System::kGps) || number == numbers_.end()) return nullptr;
   const auto fast = fast_.find(number->second);
   return fast != fast_.end() && fast->second.iodp == iodp_ && t_ns - fast->second.t_ns < kFastTimeoutNs
              ? &fast->second

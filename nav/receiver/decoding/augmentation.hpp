@@ -25,6 +25,8 @@ class Augmentation {
   /// None unless fresh ones fit this issue of the legacy ephemeris.
   std::optional<Correction> correction(const gnss::Ephemeris& ephemeris, int64_t t_ns, GpsTime time) const;
   bool forbids(gnss::SatelliteId satellite, int64_t t_ns) const;
+  /// Whether its sender has lately said that none of its signal may be used.
+  bool is_withdrawn(int64_t t_ns) const { return t_ns < withdrawn_until_ns_; }
 
   /// Along a line, on L1.
   struct Ionosphere {
@@ -66,6 +68,7 @@ class Augmentation {
   const Fast* fresh_fast(gnss::SatelliteId satellite, int64_t t_ns) const;
   std::optional<Eigen::Vector2d> delay_and_variance(int lat_deg, int lon_deg, int64_t t_ns) const;
 
+  int64_t withdrawn_until_ns_ = INT64_MIN;
   int iodp_ = -2;
   std::map<int, int> numbers_;                // in the mask, from 1, by PRN
   std::map<int, Fast> fast_;                  // by number

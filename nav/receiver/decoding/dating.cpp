@@ -15,7 +15,10 @@ Rollovers rollovers_by_leap_seconds(GpsTime date, const Broadcasts& broadcasts) 
   const LeapTable table;
   for (const int count : {0, -1, 1, -2, 2}) {
     const GpsTime candidate = date + count * kRolloverNs;
-    if (candidate.ns < 0 || table.gps_minus_utc_s(candidate) != broadcasts.leap_notice->current_s) continue;
+    const int sent_s = broadcasts.leap_notice->current_s;
+    if (candidate.ns < 0 || sent_s < table.gps_minus_utc_s(candidate - kNsPerDay) ||
+        sent_s > table.gps_minus_utc_s(candidate + broadcasts.sampled_ns))
+      continue;
     return {count, candidate < leap_seconds().back().effective};
   }
   return {};

@@ -1,20 +1,19 @@
 #include "navforge/nav/receiver/monitors/spoofing.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace navforge::receiver {
 
 // A copy that pulls away from a signal distorts its peak, and one that drowns it raises its C/N0. So does
 // leaving a shadow, but neither beyond the usual nor with a rise in the band's power.
-std::string_view SpoofingMonitor::signal_evidence(const Epoch& epoch, bool is_band_loud) {
+std::string_view SpoofingMonitor::signal_evidence(const Epoch& epoch, const Signals& loud) {
   constexpr double kDistortedM = 5;
   constexpr double kWidened = 0.03;
   constexpr double kWidthLastsS = 300;
   constexpr double kRaisedDb = 3;
   constexpr double kUnusualDbhz = 50;
-  constexpr double kCreepDbps = 0.05;
+  constexpr double kCreepDbps = 0.3;
   constexpr int64_t kSettlesNs = 3 * kNsPerSecond;
   std::set<gnss::SatelliteId> all;
   std::set<gnss::SatelliteId> distorted;
@@ -35,7 +34,7 @@ std::string_view SpoofingMonitor::signal_evidence(const Epoch& epoch, bool is_ba
     if (is_strong &&
         (one.distortion_m > kDistortedM || std::abs(one.peak_width - level.usual_width) > kWidened))
       distorted.insert(one.satellite);
-    if (one.cn0_dbhz > std::max(level.usual_dbhz + kRaisedDb, is_band_loud ? 0 : kUnusualDbhz))
+    if (one.cn0_dbhz > std::max(level.usual_dbhz + kRaisedDb, loud.contains(one.signal) ? 0 : kUnusualDbhz))
       raised.insert(one.satellite);
   }
   const auto reaches = [&](size_t count, size_t thirds) {
@@ -59,26 +58,34 @@ bool SpoofingMonitor::has_jumped(const Fix& fix) const {
              slack_m + 100 + gap_s * gap_s;
 }
 
-std::optional<Alert> SpoofingMonitor::watch(const Epoch& epoch, bool is_band_loud, std::optional<Fix>& fix) {
+std::optional<Alert> SpoofingMonitor::watch(const Epoch& epoch, const Signals& loud,
+                                            std::optional<Fix>& fix) {
   constexpr int64_t kLastsNs = kNsPerSecond / 2;
+  constexpr int64_t kBriefNs = 10 * kNsPerSecond;
   constexpr int64_t kHoldsNs = 120 * kNsPerSecond;
   constexpr double kSpoofedSigmaM = 300;
   constexpr double kSpoofedSigmaMps = 10;
-  std::string_view evidence = signal_evidence(epoch, is_band_loud);
+  std::string_view evidence = signal_evidence(epoch, loud);
   suspect_since_ns_ = evidence.empty() ? std::nullopt : std::optional(suspect_since_ns_.value_or(epoch.t_ns));
   if (epoch.t_ns - suspect_since_ns_.value_or(epoch.t_ns) < kLastsNs) evidence = {};
   if (fix && fix->protection) {
     if (has_jumped(*fix)) evidence = "jump";
     last_fix_ = fix;
   }
-  // A capture leaves no sign once it is complete, so the flag stays up while those signals are held.
+  // A capture leaves no sign once it is complete, so the flag stays up while those signals are held. A brief
+  // distortion that does not come back is none, as a drag takes longer to cross the peak.
   const bool was_raised = evidence_ns_.has_value();
+  if (!was_raised && !evidence.empty() && raised_ns_ < epoch.t_ns - kHoldsNs) raised_ns_ = epoch.t_ns;
+  may_be_captured_ = (was_raised && may_be_captured_) ||
+                     (!evidence.empty() && (evidence != "distortion" || raised_ns_ < epoch.t_ns - kBriefNs));
   if (!evidence.empty()) evidence_ns_ = epoch.t_ns;
   for (const Measurement& one : epoch.measurements) {
     if (!evidence.empty() || held_ns_.contains(one.satellite)) held_ns_[one.satellite] = epoch.t_ns;
   }
   std::erase_if(held_ns_, [&](const auto& entry) { return epoch.t_ns - entry.second > 3 * kNsPerSecond; });
-  if (evidence_ns_ < epoch.t_ns - kHoldsNs && held_ns_.size() < 4) evidence_ns_.reset();
+  if (may_be_captured_ ? evidence_ns_ < epoch.t_ns - kHoldsNs && held_ns_.size() < 4
+                       : evidence_ns_ < epoch.t_ns - kBriefNs)
+    evidence_ns_.reset();
   if (fix && evidence_ns_) {
     fix->position_covariance_enu_m2.diagonal().array() += kSpoofedSigmaM * kSpoofedSigmaM;
     fix->velocity_covariance_enu_m2ps2.diagonal().array() += kSpoofedSigmaMps * kSpoofedSigmaMps;

@@ -223,9 +223,22 @@ bool FixSolver::describe(const Solution& solution, Fix& fix) {
     fix.protection = protection_of(adjustment, axes, fix.position_covariance_enu_m2);
   fix.velocity_enu_mps = axes.transpose() * velocity->step.head<3>();
   fix.velocity_covariance_enu_m2ps2 = axes.transpose() * velocity->covariance * axes;
-  fix.clock_m = solution.clocks_m.begin()->second;
   fix.clock_mps = velocity->step[3];
   return true;
+}
+
+// It is that of the first band in order. While that is away, the others stand in with the biases that they
+// had, so that the clock does not step.
+double FixSolver::own_clock_m(const std::map<Clock, double>& clocks_m) {
+  constexpr double kSmallStepM = 50;
+  const auto known =
+      std::ranges::find_if(clocks_m, [&](const auto& entry) { return biases_m_.contains(entry.first); });
+  const auto& [first, first_m] = *clocks_m.begin();
+  double own_m = known == clocks_m.end() ? first_m : known->second - biases_m_.at(known->first);
+  if (!biases_m_.empty() && first < biases_m_.begin()->first && std::abs(first_m - own_m) < kSmallStepM)
+    own_m = first_m;
+  for (const auto& [clock, ahead_m] : clocks_m) biases_m_[clock] = ahead_m - own_m;
+  return own_m;
 }
 
 std::optional<Fix> FixSolver::solve(Epoch& epoch, const Broadcasts& broadcasts) {
@@ -259,6 +272,7 @@ std::optional<Fix> FixSolver::solve(Epoch& epoch, const Broadcasts& broadcasts) 
   if (!solution || !near_ground(solution->ecef_m) || solution->adjustment.step.head<3>().norm() > 1 ||
       !describe(*solution, fix))
     return std::nullopt;
+  fix.clock_m = own_clock_m(solution->clocks_m);
   fix.t_ns = epoch.t_ns - ns_from_seconds(fix.clock_m / kSpeedOfLightMps);
   for (const Satellite& satellite : solution->satellites) {
     for (Measurement* one : satellite.signals) one->used = true;

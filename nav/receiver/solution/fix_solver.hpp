@@ -24,7 +24,7 @@ class FixSolver {
   bool corrects_troposphere() const;
 
  private:
-  // The first of those in use is the receiver's own: GPS's highest band, if there is one.
+  // GPS's highest band sorts first.
   struct Clock {
     int system;
     bool augmented;  // SBAS has a time scale of its own
@@ -53,11 +53,13 @@ class FixSolver {
   std::optional<Solution> converge(std::span<Measurement* const> candidates, GpsTime time,
                                    const Broadcasts& broadcasts) const;
   void test_troposphere(const Solution& solution);
+  double own_clock_m(const std::map<Clock, double>& clocks_m);
   static bool describe(const Solution& solution, Fix& fix);
 
   FixConfig config_;
   IonosphereModel ionosphere_;
   MultipathMonitor multipath_;
+  std::map<Clock, double> biases_m_;  // over the receiver's own clock
   Eigen::Vector3d last_ecef_m_ = Eigen::Vector3d::Zero();
   // Running means of chi-square with and without the troposphere's correction.
   double chi_square_with_ = 0;

@@ -3,6 +3,24 @@
 #include "navforge/engine/gnss/orbits/system_model.hpp"
 
 namespace navforge::receiver {
+namespace {
+
+// The usual accuracies are bounds far above the real errors, so only a worse one counts.
+double stated_sigma_m(const gnss::Ephemeris& ephemeris) {
+  constexpr int kWorstUsualUra = 2;
+  constexpr int kWorstUsualSisa = 112;  // 3.92 m
+  return std::visit(
+      [](const auto& terms) -> double {
+        if constexpr (requires { terms.ura_index; })
+          return terms.ura_index > kWorstUsualUra ? gnss::nominal_ura_m(terms.ura_index) : 0;
+        if constexpr (requires { terms.sisa_index; })
+          return terms.sisa_index == 255 ? 1000 : terms.sisa_index > kWorstUsualSisa ? 6 : 0;
+        return 0;
+      },
+      ephemeris.terms);
+}
+
+}  // namespace
 
 std::optional<TransmitState> transmit_state_of(const Broadcasts& broadcasts, gnss::SatelliteId satellite,
                                                const gnss::Signal& signal, GpsTime clock_time,
@@ -20,13 +38,15 @@ std::optional<TransmitState> transmit_state_of(const Broadcasts& broadcasts, gns
   const gnss::SatelliteState after = gnss::state_at(ephemeris, time, offset_s + kStepS);
   // An error along or across the track shows in the range by about a seventh.
   const auto [radial_m, along_m, across_m, clock_m] = gnss::constants_of(satellite.system).typical_errors_m;
-  return TransmitState{.ecef_m = state.ecef_m,
-                       .ecef_mps = (after.ecef_m - before.ecef_m) / (2 * kStepS),
-                       .clock_m = kSpeedOfLightMps * (state.clock_s - signal.group_delay_s(ephemeris)),
-                       .clock_mps = kSpeedOfLightMps * (after.clock_s - before.clock_s) / (2 * kStepS),
-                       .healthy = broadcasts.is_healthy(ephemeris, signal),
-                       .range_sigma_m = std::hypot(radial_m, clock_m, std::hypot(along_m, across_m) / 7),
-                       .delay_sigma_m = found->has_group_delay(signal) ? 0 : kUnknownDelayM};
+  return TransmitState{
+      .ecef_m = state.ecef_m,
+      .ecef_mps = (after.ecef_m - before.ecef_m) / (2 * kStepS),
+      .clock_m = kSpeedOfLightMps * (state.clock_s - signal.group_delay_s(ephemeris)),
+      .clock_mps = kSpeedOfLightMps * (after.clock_s - before.clock_s) / (2 * kStepS),
+      .healthy = broadcasts.is_healthy(ephemeris, signal),
+      .range_sigma_m = std::max(std::hypot(radial_m, clock_m, std::hypot(along_m, across_m) / 7),
+                                stated_sigma_m(ephemeris)),
+      .delay_sigma_m = found->has_group_delay(signal) ? 0 : kUnknownDelayM};
 }
 
 void augment(Epoch& epoch, const Broadcasts& broadcasts) {
@@ -34,8 +54,11 @@ void augment(Epoch& epoch, const Broadcasts& broadcasts) {
   for (const auto& [sender, augmentation] : broadcasts.augmentations) {
     std::map<gnss::SatelliteId, Augmentation::Correction> corrections;
     for (Measurement& one : epoch.measurements) {
-      if (!one.transmitter || one.satellite.system != gnss::System::kGps) continue;
-      if (augmentation.forbids(one.satellite, broadcasts.sampled_ns)) one.transmitter->healthy = false;
+      if (!one.transmitter) continue;
+      if (augmentation.forbids(one.satellite, broadcasts.sampled_ns) ||
+          (one.satellite == sender && augmentation.is_withdrawn(broadcasts.sampled_ns)))
+        one.transmitter->healthy = false;
+      if (one.satellite.system != gnss::System::kGps) continue;
       const std::optional<Broadcasts::Found> found =
           broadcasts.find(one.satellite, epoch.clock_time().ns_of_week());
       if (!found || !found->is_legacy) continue;

@@ -33,7 +33,7 @@ void KinematicFilter::propagate(int64_t t_ns) {
       noise * std::abs(dt_s);
 }
 
-void KinematicFilter::update(const fusion::RangeEpoch& epoch) {
+std::vector<Eigen::Array2d> KinematicFilter::update(const fusion::RangeEpoch& epoch) {
   constexpr double kGateSigmas = 5;
   using Vector = Eigen::Matrix<double, 8, 1>;
   propagate(epoch.t_ns);
@@ -55,6 +55,17 @@ void KinematicFilter::update(const fusion::RangeEpoch& epoch) {
     apply(0, range.pseudorange_m - predicted[i].range_m, range.pseudorange_sigma_m);
     if (range.rate_mps) apply(4, *range.rate_mps - predicted[i].rate_mps, range.rate_sigma_mps);
   }
+  std::vector<Eigen::Array2d> left(predicted.size());
+  const Vector step = estimate_.state - prior;
+  for (size_t i = 0; i < predicted.size(); ++i) {
+    const fusion::SatelliteRange& range = epoch.ranges[i];
+    const auto& [direction, range_m, rate_mps] = predicted[i];
+    left[i] << (range.pseudorange_m - range_m + direction.dot(step.head<3>()) - estimate_.state[3]) /
+                   range.pseudorange_sigma_m,
+        (range.rate_mps.value_or(0) - rate_mps + direction.dot(step.segment<3>(4)) - estimate_.state[7]) /
+            range.rate_sigma_mps;
+  }
+  return left;
 }
 
 }  // namespace navforge::receiver

@@ -12,8 +12,9 @@ class KinematicFilter {
   /// `t_ns` is the fix's epoch.
   KinematicFilter(int64_t t_ns, const Fix& fix);
 
-  /// The ranges have neither atmosphere nor biases.
-  void update(const fusion::RangeEpoch& epoch);
+  /// The ranges have neither atmosphere nor biases. Returns what is left of each range and its rate, in
+  /// sigmas.
+  std::vector<Eigen::Array2d> update(const fusion::RangeEpoch& epoch);
   const fusion::AntennaEstimate& estimate() const { return estimate_; }
 
  private:

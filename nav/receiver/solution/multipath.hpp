@@ -7,8 +7,8 @@
 
 namespace navforge::receiver {
 
-/// Suspects a signal that is weaker than it should be of being a reflection. A loss that all satellites
-/// share, as under a jammer, is no sign.
+/// Suspects a signal that is weaker than it should be, or whose peak is distorted, of being a reflection. A
+/// loss that all satellites share, as under a jammer, is no sign.
 class MultipathMonitor {
  public:
   /// Sets the multipath sigmas of measurements that have their elevations. Returns whether any is suspect.
@@ -19,6 +19,7 @@ class MultipathMonitor {
     int64_t t_ns = 0;
     double best_dbhz = 0;
     double sigma_m = 0;
+    double elevation_deg = 0;
   };
 
   std::map<std::pair<gnss::SatelliteId, const gnss::Signal*>, History> histories_;

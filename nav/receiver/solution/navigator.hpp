@@ -24,6 +24,7 @@ class Navigator {
   std::optional<Result> at_epoch(int64_t sampled_ns, std::list<Channel>& channels, Broadcasts& broadcasts);
 
   bool corrects_troposphere() const { return fix_solver_.corrects_troposphere(); }
+  int64_t coupled_epochs() const { return vector_ ? vector_->coupled_epochs() : 0; }
 
  private:
   using Readings = std::vector<std::pair<Channel*, Reading>>;

@@ -1,13 +1,21 @@
 #include "navforge/nav/receiver/solution/vector_navigator.hpp"
 
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "navforge/engine/core/base/log.hpp"
 #include "navforge/nav/receiver/solution/fix_solver.hpp"
 #include "navforge/nav/receiver/solution/geometry.hpp"
 
 namespace navforge::receiver {
 
 VectorNavigator::VectorNavigator(const Config& config) : config_(config) {
-  if (!config.inertial) return;
-  fusion::Config filter = config.inertial->filter;
+  if (config.inertial) start_inertial();
+}
+
+void VectorNavigator::start_inertial() {
+  fusion::Config filter = config_.inertial->filter;
   filter.gnss = {.antenna_body_m = filter.gnss.antenna_body_m,
                  .range_bias_m = 0,
                  .elevation_mask_deg = -90,
@@ -24,11 +32,13 @@ void VectorNavigator::calibrate(const Epoch& epoch, const Fix& snapshot) {
       offsets_m_.erase({one.satellite, one.signal});
       continue;
     }
+    faulty_.erase(one.satellite);
     const double offset_m = one.pseudorange_m + one.transmitter->clock_m - snapshot.clock_m -
                             range_geometry_of(*one.transmitter, snapshot.position_ecef_m).range_m;
     double& mean_m = offsets_m_.emplace(std::pair(one.satellite, one.signal), offset_m).first->second;
     mean_m += kShare * (offset_m - mean_m);
   }
+  calibrated_ns_ = epoch.t_ns;
   offsets_covariance_enu_m2_ +=
       (kinematic_ ? kShare : 1) * (snapshot.position_covariance_enu_m2 - offsets_covariance_enu_m2_);
   if (!kinematic_ ||
@@ -48,6 +58,54 @@ std::optional<fusion::AntennaEstimate> VectorNavigator::update_inertial(const fu
   return estimate->antenna;
 }
 
+// The kinematic filter needs no IMU, so it shows when the IMU's readings or its model are wrong. Among walls
+// it may be the one that is misled.
+void VectorNavigator::choose_estimate(const fusion::RangeEpoch& ranges, bool is_among_walls) {
+  constexpr double kLargestSigmas = 6;
+  constexpr double kSlack = 0.5;  // in m and m/s, for a manoeuvre that the kinematic filter lags
+  constexpr int kLongestDisagreement = 20;
+  estimate_ = kinematic_->estimate();
+  const std::optional<fusion::AntennaEstimate> inertial = inertial_ ? update_inertial(ranges) : std::nullopt;
+  if (!inertial) return;
+  const Eigen::ArrayXd apart = (inertial->state - estimate_->state).array().abs();
+  const bool agrees =
+      (apart <
+       kLargestSigmas * (inertial->covariance + estimate_->covariance).diagonal().array().sqrt() + kSlack)
+          .all();
+  disagreements_ = agrees || is_among_walls ? 0 : disagreements_ + 1;
+  if (disagreements_ > kLongestDisagreement) {
+    if (!std::exchange(has_warned_, true))
+      warn(
+          fmt::format("the IMU disagrees with the satellites at {:.1f} s, so its filter starts again; check "
+                      "its axes, units and times",
+                      seconds_from_ns(ranges.t_ns)));
+    disagreements_ = 0;
+    start_inertial();
+  }
+  const auto spread = [](const fusion::AntennaEstimate& one) {
+    return one.covariance.diagonal().segment<3>(4).sum();
+  };
+  if (!agrees || spread(*inertial) > 4 * spread(*estimate_) + 0.01) return;
+  estimate_ = inertial;
+  ++coupled_epochs_;
+}
+
+// A weak signal's fault shows only in the mean of many epochs.
+void VectorNavigator::find_fault(std::span<Measurement* const> heard,
+                                 std::span<const Eigen::Array2d> residuals) {
+  constexpr double kShare = 0.005;
+  const double largest = 5 * std::sqrt(kShare / 2);
+  for (size_t i = 0; i < heard.size(); ++i) {
+    Eigen::Array2d& mean = mean_residuals_.emplace(heard[i]->satellite, Eigen::Array2d::Zero()).first->second;
+    mean += kShare * ((heard[i]->has_carrier ? 0 : 1) * residuals[i].max(-4).min(4) - mean);
+  }
+  const auto worst = std::ranges::max_element(
+      mean_residuals_, {}, [](const auto& entry) { return entry.second.abs().maxCoeff(); });
+  if (heard.size() < 6 || worst->second.abs().maxCoeff() < largest) return;
+  faulty_.insert(worst->first);
+  mean_residuals_.clear();
+}
+
 std::optional<Fix> VectorNavigator::update(Epoch& epoch, const std::optional<Fix>& snapshot) {
   constexpr double kSlowErrorEpochs = 20;  // for which a code loop's error lasts
   constexpr double kLagSigmaMps = 0.15;    // of a Doppler that is the mean since the last epoch
@@ -60,6 +118,7 @@ std::optional<Fix> VectorNavigator::update(Epoch& epoch, const std::optional<Fix
   for (Measurement& one : epoch.measurements) {
     if (!one.transmitter || !one.transmitter->healthy || !offsets_m_.contains({one.satellite, one.signal}))
       continue;
+    if (faulty_.contains(one.satellite)) continue;
     Measurement*& chosen = best[one.satellite];
     if (chosen == nullptr || one.doppler_sigma_hz < chosen->doppler_sigma_hz) chosen = &one;
   }
@@ -80,14 +139,19 @@ std::optional<Fix> VectorNavigator::update(Epoch& epoch, const std::optional<Fix
          .rate_sigma_mps = std::hypot(one->doppler_sigma_hz * one->wavelength_m(), one->multipath_sigma_mps,
                                       one->has_carrier ? 0.02 : kLagSigmaMps)});
   }
-  kinematic_->update(ranges);
-  estimate_ = (inertial_ ? update_inertial(ranges) : std::nullopt).value_or(kinematic_->estimate());
+  find_fault(heard, kinematic_->update(ranges));
+  if (std::ranges::any_of(heard, [](const Measurement* one) { return one->multipath_sigma_m > 5; }) &&
+      snapshot)
+    walls_ns_ = epoch.t_ns;
+  choose_estimate(ranges, walls_ns_ > epoch.t_ns - 10 * kNsPerSecond);
   if (is_checked) return snapshot;
   const std::optional<Fix> fix = fix_of(heard);
   return fix ? fix : snapshot;
 }
 
 std::optional<Fix> VectorNavigator::fix_of(std::span<Measurement* const> heard) const {
+  constexpr double kOffsetDriftMps = 0.05;
+  constexpr double kLargestOffsetDriftM = 10;
   const auto& [t_ns, state, covariance] = *estimate_;
   Fix fix = {.t_ns = t_ns - ns_from_seconds(state[3] / kSpeedOfLightMps),
              .place = geodetic_from_ecef(state.head<3>()),
@@ -99,6 +163,10 @@ std::optional<Fix> VectorNavigator::fix_of(std::span<Measurement* const> heard) 
   fix.velocity_enu_mps = enu_R_ecef * state.segment<3>(4);
   fix.position_covariance_enu_m2 =
       enu_R_ecef * covariance.topLeftCorner<3, 3>() * enu_R_ecef.transpose() + offsets_covariance_enu_m2_;
+  // The atmosphere and any small fault have moved since the offsets were found.
+  fix.position_covariance_enu_m2.diagonal().array() +=
+      std::pow(std::min(kOffsetDriftMps * seconds_from_ns(t_ns - calibrated_ns_), kLargestOffsetDriftM), 2);
+  fix.excluded.assign(faulty_.begin(), faulty_.end());
   fix.velocity_covariance_enu_m2ps2 = enu_R_ecef * covariance.block<3, 3>(4, 4) * enu_R_ecef.transpose();
   for (Measurement* one : heard) {
     one->used = true;

@@ -60,5 +60,25 @@ TEST(Alerts, ASpooferThatDrownsTheSkyIsFlagged) {
   expect_spoofing(R"({"from_s": 30, "advantage_db": 15})", "power", 33);
 }
 
+TEST(Alerts, ABriefEchoOnEverySatelliteDoesNotLeaveTheFlagUp) {
+  const Heard heard(kWindingDrive + R"("channels": [{"sample_rate_hz": 2600000}],
+      "surroundings": {"echoes": [{"delay_m": 100, "loss_db": 10, "doppler_hz": 3, "from_s": 30, "to_s": 34}]})");
+  EXPECT_TRUE(heard.fixes.back().protection);
+}
+
+// The first band's outage must not step the clock by the second's delay, and the second's jammer says nothing
+// of the first band's rise.
+TEST(Alerts, TroubleInOneBandIsNoSpoofer) {
+  const Heard heard(kBeijing +
+                    R"("duration_s": 56, "sky": {"events": [{"system": "gps", "to_s": 48, "power_db": -6},
+          {"system": "gps", "from_s": 42, "to_s": 45, "outage": true}]},
+      "surroundings": {"interference": [{"kind": "noise", "js_db": 30, "frequency_hz": 1561098000, "bandwidth_hz": 3000000, "from_s": 49}]},
+      "channels": [{"sample_rate_hz": 2600000}, {"signals": ["beidou_b1i"], "sample_rate_hz": 4000000, "delay_ns": 900}])");
+  EXPECT_EQ(heard.position_errors_m(42, 45).count, 30);
+  EXPECT_EQ(std::ranges::count(heard.alerts, Alert::Kind::kJamming, &Alert::kind), 1);
+  EXPECT_EQ(std::ranges::count(heard.alerts, Alert::Kind::kSpoofing, &Alert::kind), 0);
+  for (const receiver::Fix& fix : heard.fixes) ASSERT_LT(std::abs(fix.clock_m), 30);
+}
+
 }  // namespace
 }  // namespace navforge::testing

@@ -47,6 +47,42 @@ TEST(Decoding, LdpcCodesCorrectHeavyNoise) {
   expect_corrected(gnss::LdpcCode::over_gf64(kB2bChecks), LdpcDecoder(kB2bChecks), 486);
 }
 
+// RTCA DO-229, A.4.4.7 and A.4.4.8, which navforge's own SBAS never sends.
+TEST(Decoding, SbasMixesFastCorrectionsWithALongTermOneThatHasRates) {
+  using gnss::pack;
+  Augmentation sbas;
+  const auto read = [&](int type, Bits data, int t_s) {
+    data.resize(212);
+    sbas.read(type, BitReader(data), t_s * kNsPerSecond);
+  };
+  read(1, pack({{0b0000'1010, 8}, Bits(202), {2, 2}}), 0);  // PRNs 5 and 7
+  const Bits fast = pack({{0, 12}, {-20, 12}, {0, 48}, {0xF3EEEE, 24}, {2, 2}, {0, 8}});
+  const Bits slow = pack({{1, 1},
+                          {2, 6},
+                          {44, 8},
+                          {8, 11},
+                          {-16, 11},
+                          {0, 11},
+                          {0, 11},
+                          {0, 16},
+                          {64, 8},
+                          {0, 8},
+                          {100, 13},
+                          {2, 2}});
+  read(24, pack({fast, slow}), 1);
+  auto ephemeris = gnss::Ephemeris::blank({gnss::System::kGps, 7});
+  ephemeris.as<gnss::GpsTerms>().iodc = 256 + 44;
+  const GpsTime time = GpsTime::from_week(2300, (86'400 + 1600 + 32) * kNsPerSecond);
+  const Augmentation::Correction correction = sbas.correction(ephemeris, 2 * kNsPerSecond, time).value();
+  EXPECT_EQ(correction.ecef_m, Eigen::Vector3d(1, -2, 1));
+  EXPECT_EQ(correction.clock_m, -2.5);
+  EXPECT_TRUE(sbas.forbids({gnss::System::kGps, 5}, 2 * kNsPerSecond));
+  EXPECT_FALSE(sbas.correction(ephemeris, 30 * kNsPerSecond, time));
+  read(0, {}, 3);
+  EXPECT_FALSE(sbas.correction(ephemeris, 4 * kNsPerSecond, time));
+  EXPECT_TRUE(sbas.is_withdrawn(4 * kNsPerSecond));
+}
+
 // Their CRCs hold, so all that a decoder reads is reached. None may crash it.
 TEST(Decoding, MessagesOfRandomBitsDoNoHarm) {
   std::mt19937 random(2);

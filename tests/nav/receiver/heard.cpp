@@ -7,11 +7,19 @@ namespace navforge::testing {
 using namespace gnss;
 using namespace sim;
 
-Heard::Heard(const std::string& keys, receiver::Config config)
+Heard::Heard(const std::string& keys, receiver::Config config,
+             const std::function<void(fusion::ImuSample&)>& spoil)
     : scenario(parse_scenario(R"({"version": 1, )" + keys + "}")) {
   reception::Source source = reception::simulated_source(scenario, {}, {});
   config.start = scenario.stage.start;
   config.inertial = reception::open_imu({.vector = config.vector}, source, config.start);
+  if (spoil) {
+    config.inertial.value().next_sample = [&spoil, next = config.inertial.value().next_sample] {
+      std::optional<fusion::ImuSample> sample = next();
+      if (sample) spoil(*sample);
+      return sample;
+    };
+  }
   summary = run_receiver(std::move(source.inputs), config, *this);
   source.wait();
 }

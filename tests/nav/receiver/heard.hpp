@@ -39,7 +39,8 @@ struct Errors {
 /// All that the receiver makes of a scenario's rings, beside the truth at the first antenna.
 struct Heard final : receiver::Listener {
   /// `keys` is a scenario without its braces and version.
-  explicit Heard(const std::string& keys, receiver::Config config = {});
+  explicit Heard(const std::string& keys, receiver::Config config = {},
+                 const std::function<void(fusion::ImuSample&)>& spoil = {});
 
   void acquired(const receiver::Acquisition& found) override { acquisitions.push_back(found); }
   void alerted(const receiver::Alert& alert) override { alerts.push_back(alert); }

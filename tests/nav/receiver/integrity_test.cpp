@@ -47,6 +47,15 @@ TEST(Integrity, SigmasHoldInATown) {
   }
 }
 
+// The echoes are steady, and some are in phase, so only the satellites that have gone show the wall.
+TEST(Integrity, SigmasHoldWhenParkedBesideATower) {
+  const Heard heard(R"("seed": 3, "origin": {"heading_deg": 0}, "channels": [{"sample_rate_hz": 5000000}],
+      "trajectory": {"speed_mps": 10, "segments": [{"duration_s": 40}, {"duration_s": 5, "to_speed_mps": 0}, {"duration_s": 25}]},
+      "surroundings": {"buildings": [{"position_m": [45, 450], "size_m": [30, 120, 150], "reflection_loss_db": 6}]})");
+  EXPECT_GT(heard.position_errors_m(50).rms(), 5);
+  EXPECT_GE(heard.share_within_three_sigmas(), 0.95);
+}
+
 // The wall's echo is 0.27 chip late and a third as strong. Van Dierendonck's envelope gives 0.1 chip between
 // early and late an error of 5 m at most, and half a chip one of up to 24 m.
 TEST(Integrity, ANarrowCorrelatorCutsTheErrorOfAnEcho) {

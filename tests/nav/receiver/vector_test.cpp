@@ -54,6 +54,26 @@ TEST(Vector, KeepsAFixTenDecibelsFurtherDownARamp) {
   EXPECT_LT(cn0_db.rms(), 1.5);
 }
 
+const std::string kWeakFrom35s =
+    kBeijing + R"("imus": [{"model": "consumer"}], "channels": [{"sample_rate_hz": 2600000}],
+    "trajectory": {"speed_mps": 5, "segments": [{"duration_s": 20, "to_speed_mps": 15}, {"duration_s": 60, "turn_deg": -240}]},
+    "sky": {"events": [{"from_s": 35, "power_db": -22})";
+
+TEST(Vector, ExcludesAWeakSatelliteWhoseClockRamps) {
+  const Heard heard(kWeakFrom35s + R"(, {"satellite": "G05", "from_s": 40, "clock_ramp_mps": 0.7}]})",
+                    {.vector = true});
+  EXPECT_THAT(heard.fixes.back().excluded, ::testing::ElementsAre(SatelliteId{System::kGps, 5}));
+  EXPECT_GE(heard.share_within_three_sigmas(), 0.95);
+}
+
+TEST(Vector, IsNotLedAstrayByAnImuThatStopsReadingTurns) {
+  const Heard heard(kWeakFrom35s + "]}", {.vector = true}, [](fusion::ImuSample& sample) {
+    if (sample.t_ns > 45 * kNsPerSecond) sample.gyro.z() = 0;
+  });
+  EXPECT_GE(heard.position_errors_m(45).count, 340);
+  EXPECT_LT(heard.position_errors_m(45).rms(), 5);
+}
+
 // Dead reckoning is no fix. The channels are kept in step, so they need no search afterwards.
 TEST(Vector, GivesNoFixInATunnelAndReturnsAtOnce) {
   const Heard heard(kWindingDrive + R"("sky": {"cn0_dbhz": 45}, "imus": [{"model": "automotive"}],

@@ -173,5 +173,5 @@ def test_an_interrupted_receiver_keeps_its_fixes(recording: Path, cause: str, ke
     for axis in ("x_ecef_m", "y_ecef_m", "z_ecef_m"):
         assert float(last[axis]) == pytest.approx(float(truth[axis]), abs=40)
     assert len(rows(f"{kept}/acquisition.csv")) == 5
-    assert len(read_json(f"{kept}/fixes.source.json")["files"]) == 5
+    assert len(read_json(f"{kept}/fixes.source.json")["files"]) == 6
     assert kept == "out" or Path("out/fixes.csv").read_text() == "earlier"

@@ -128,9 +128,8 @@ class Requirements(Judged):
 
 class Suite(Judged):
     def test_every_scenario_is_judged(self):
-        """The receiver has no defence against a spoofer, so that scenario must catch it."""
         for scenario in sorted(SUITE.glob("*.json")):
             with self.subTest(scenario.stem):
                 self.navforge("run", str(scenario), "-o", "run", "--force")
                 self.navforge("receive", "run", "-o", "run", "--force")
-                self.assertTrue(self.checks(3 if scenario.stem == "spoofer" else 0)["first_fix_s"][1])
+                self.assertTrue(self.checks(0)["first_fix_s"][1])
