@@ -13,6 +13,12 @@ namespace {
 constexpr int kPulseStepsPerChip = 480;  // a multiple of the usual numbers of parts
 constexpr int kLeadChips = 64;           // covers the margin and the filter's reach
 
+// The offset makes the conversion round to the nearest.
+int16_t quantised(float level) {
+  return static_cast<int16_t>(
+      std::clamp(static_cast<int>(level + 4096.5F) - 4096, -Replica::kMostLevel, Replica::kMostLevel));
+}
+
 // A chip after a Hann-windowed sinc, from `reach` chips before its start to as long after its end.
 std::vector<float> filtered_chip(std::span<const float> shape, double cutoff_per_chip, int reach) {
   using std::numbers::pi;
@@ -62,11 +68,45 @@ Replica::Replica(std::span<const float> chips, std::span<const float> shape, dou
   for (int row = 0; row < rows; ++row) fill_row(row, stretch);
 }
 
+// This runs all the time, so it looks each level up by the signs of the nearest chips.
 void Replica::move_to(std::span<const float> chips, size_t first_chip, std::span<const int64_t> positions) {
+  const int reach = std::min(reach_, 3);
+  const int patterns = 2 << 2 * reach;
+  for (int entry = static_cast<int>(levels_.size()); entry < patterns * kPulseStepsPerChip; ++entry) {
+    float level = 0;
+    for (int k = 0; k <= 2 * reach; ++k) {
+      const float weight = weights_[(reach_ + reach - k) * kPulseStepsPerChip + entry % kPulseStepsPerChip];
+      level += (entry / kPulseStepsPerChip >> k & 1) != 0 ? -weight : weight;
+    }
+    levels_.push_back(quantised(level));
+  }
+  // For each chip, what to add to a step within it to reach its level.
   const std::vector<float> stretch = stretch_of(chips, first_chip);
+  std::vector<int> shifts(stretch.size());
+  for (int last = 0, pattern = 0; last < std::ssize(stretch); ++last) {
+    pattern = (2 * pattern + (stretch[last] < 0 ? 1 : 0)) & (patterns - 1);
+    if (const int chip = last - reach_ - reach; chip >= 0)
+      shifts[chip] = (pattern - chip) * kPulseStepsPerChip;
+  }
   std::set<int> rows;
   for (const int64_t position : positions) rows.insert(static_cast<int>(offset(position)) / columns_);
-  for (const int row : rows) fill_row(row, stretch);
+  for (const int row : rows) {
+    int16_t* const out = &values_[static_cast<size_t>(row) * columns_];
+    auto [position, stride] = steps_of(row);
+    for (int n = 0; n < columns_; ++n, position += stride) {
+      const auto step = static_cast<uint32_t>(position >> 32);
+      out[n] = levels_[step + shifts[step / kPulseStepsPerChip]];
+    }
+  }
+}
+
+// Where a row starts in a stretch, counted from the first chip within reach, and how far each sample moves
+// on. Both are in 2^-32 steps of the pulse.
+std::pair<uint64_t, uint64_t> Replica::steps_of(int row) const {
+  const double stride = kPulseStepsPerChip / samples_per_chip_;
+  const double first = (static_cast<double>(row) / rows_ - margin_) * stride +
+                       (kLeadChips - reach_) * kPulseStepsPerChip + 0.5;
+  return {std::llround(first * 0x1p32), std::llround(stride * 0x1p32)};
 }
 
 // The code from kLeadChips before `first_chip`, so that no index wraps.
@@ -84,16 +124,14 @@ std::vector<float> Replica::stretch_of(std::span<const float> chips, size_t firs
 // other.
 void Replica::fill_row(int row, std::span<const float> stretch) {
   constexpr int kBlock = 256;
-  const double steps_per_sample = kPulseStepsPerChip / samples_per_chip_;
-  const double first_step = (static_cast<double>(row) / rows_ - margin_) * steps_per_sample +
-                            (kLeadChips - reach_) * kPulseStepsPerChip + 0.5;
+  const auto [start, stride] = steps_of(row);
   for (int first = 0; first < columns_; first += kBlock) {
     const int count = std::min(kBlock, columns_ - first);
     std::array<uint32_t, kBlock> chips;
     std::array<uint32_t, kBlock> parts;
     std::array<float, kBlock> levels{};
     for (int n = 0; n < count; ++n) {
-      const auto step = static_cast<uint32_t>(static_cast<int>(first_step + (first + n) * steps_per_sample));
+      const auto step = static_cast<uint32_t>((start + (first + n) * stride) >> 32);
       chips[n] = step / kPulseStepsPerChip;
       parts[n] = step % kPulseStepsPerChip;
     }
@@ -102,10 +140,7 @@ void Replica::fill_row(int row, std::span<const float> stretch) {
         levels[n] += stretch[chips[n] + k] * weights_[k * kPulseStepsPerChip + parts[n]];
     }
     int16_t* out = &values_[static_cast<size_t>(row) * columns_ + first];
-    for (int n = 0; n < count; ++n) {
-      const int level = static_cast<int>(levels[n] + 4096.5F) - 4096;
-      out[n] = static_cast<int16_t>(std::clamp(level, -kMostLevel, kMostLevel));
-    }
+    std::transform(levels.begin(), levels.begin() + count, out, quantised);
   }
 }
 

@@ -23,8 +23,8 @@ class Replica {
   Replica(std::span<const float> chips, std::span<const float> shape, double samples_per_chip, double cutoff,
           int rows);
 
-  /// For a code that is too long to keep: makes the rows that `positions` are in hold the stretch of `chips`
-  /// from `first_chip` on. The other rows go stale.
+  /// For a code of 1 and -1 that is too long to keep: makes the rows that `positions` are in hold the stretch
+  /// of `chips` from `first_chip` on. The other rows go stale.
   void move_to(std::span<const float> chips, size_t first_chip, std::span<const int64_t> positions);
 
   int rows() const { return rows_; }
@@ -39,6 +39,7 @@ class Replica {
 
  private:
   std::vector<float> stretch_of(std::span<const float> chips, size_t first_chip) const;
+  std::pair<uint64_t, uint64_t> steps_of(int row) const;
   void fill_row(int row, std::span<const float> stretch);
 
   int rows_;
@@ -46,8 +47,9 @@ class Replica {
   int margin_;
   int columns_;
   double samples_per_chip_;
-  int reach_;                   // of the filter, in chips either way
-  std::vector<float> weights_;  // of the chips within reach, for each step through a chip
+  int reach_;                    // of the filter, in chips either way
+  std::vector<float> weights_;   // of the chips within reach, for each step through a chip
+  std::vector<int16_t> levels_;  // for move_to(), by the chips' signs and then the step
   std::vector<int16_t> values_;
 };
 

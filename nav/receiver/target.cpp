@@ -18,13 +18,14 @@ Target::Target(const Band& in_band, const gnss::Signal& of_signal, const gnss::C
     : band(&in_band),
       signal(&of_signal),
       component(&part),
-      data(&*std::ranges::find_if(of_signal.components,
-                                  [&](const gnss::Component& other) {
-                                    return other.message != nullptr && other.offset_hz == part.offset_hz;
-                                  })),
+      data(&part),
       satellite{of_signal.system, prn},
       frequency_channel(channel),
       carrier_hz(of_signal.channel_hz(channel) + component->offset_hz) {
+  for (const gnss::Component& other : signal->components) {
+    if (data->message == nullptr && other.message != nullptr && other.offset_hz == part.offset_hz)
+      data = &other;
+  }
   const Input& input = band->inputs()[0];
   // Complex samples were mirrored back as they were read. Real ones hold both images.
   if_hz = (carrier_hz - input.lo_hz) * (input.inverted && !input.format.complex ? -1 : 1);

@@ -55,8 +55,8 @@ std::optional<FrameEnd> StreamDecoder::push(float symbol, Broadcasts& broadcasts
   return std::nullopt;
 }
 
-std::unique_ptr<Decoder> make_decoder(const gnss::Signal& signal, const gnss::Component& data,
-                                      gnss::SatelliteId satellite, int frequency_channel) {
+std::unique_ptr<Decoder> make_decoder(const gnss::Component& data, gnss::SatelliteId satellite,
+                                      int frequency_channel) {
   const std::string_view name = data.name;
   if (name == "gps_l1ca") return make_lnav_decoder(satellite);
   if (name == "gps_l2cm") return make_cnav_decoder(satellite, 20'000'000);
@@ -72,7 +72,7 @@ std::unique_ptr<Decoder> make_decoder(const gnss::Signal& signal, const gnss::Co
   if (name == "glonass_ca") return make_glonass_decoder(frequency_channel);
   if (name == "navic_l5") return make_navic_decoder(satellite);
   if (name == "sbas_l1") return make_sbas_decoder(satellite);
-  throw std::logic_error("no decoder for " + std::string(signal.name));
+  return nullptr;
 }
 
 }  // namespace navforge::receiver

@@ -75,9 +75,9 @@ class StreamDecoder : public Decoder {
   int length_;
 };
 
-/// Of the message that `data`, one of the signal's components, carries.
-std::unique_ptr<Decoder> make_decoder(const gnss::Signal& signal, const gnss::Component& data,
-                                      gnss::SatelliteId satellite, int frequency_channel);
+/// Of the message that this component carries. With none, the signal is acquired but not tracked.
+std::unique_ptr<Decoder> make_decoder(const gnss::Component& data, gnss::SatelliteId satellite,
+                                      int frequency_channel);
 
 std::unique_ptr<Decoder> make_lnav_decoder(gnss::SatelliteId satellite);
 std::unique_ptr<Decoder> make_cnav_decoder(gnss::SatelliteId satellite, int64_t symbol_ns);
