@@ -43,7 +43,8 @@ struct Surroundings {
   static constexpr size_t kMostWallReflections = 8;
 
   MapFrame map;
-  Town town;                    // tunnels that have a place too
+  Town buildings;
+  Town town;                    // those, and the tunnels that have a place
   size_t most_reflections = 0;  // from walls, for each signal
   std::optional<Ground> ground;
   std::vector<SkyMask> masks;
