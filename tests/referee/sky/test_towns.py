@@ -10,9 +10,10 @@ from sky_runs import DATA, navforge, refusal, run
 
 # On the equator a degree is 111,319.49 m of longitude and 110,574.27 m of latitude.
 CORNERS = [(east / 111_319.49, north / 110_574.27) for east, north in ((10, -5), (20, -5), (20, 5), (10, 5))]
-# The first is as an editor saves it: negative numbers, and the way before its nodes.
-OSM = "<osm version='0.6'><way id='-9'>{}<tag k='building' v='yes'/><tag k='height' v='4 m'/></way>{}</osm>".format(
-    "".join(f"<nd ref='{-i}'/>" for i in (1, 2, 3, 4, 1)),
+TAGS = "<tag k='building' v='yes'/><tag k='height' v='4 m'/>"
+# As an editor may save it: negative numbers, and the way before its nodes.
+OSM = "<osm version='0.6'><way id='-9'>{}</way>{}</osm>".format(
+    "".join(f"<nd ref='{-i}'/>" for i in (1, 2, 3, 4, 1)) + TAGS,
     "".join(f"<node id='{-1 - i}' lon='{lon:.7f}' lat='{lat:.7f}'/>" for i, (lon, lat) in enumerate(CORNERS)),
 )
 
