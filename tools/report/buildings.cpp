@@ -1,5 +1,5 @@
 #include "navforge/engine/core/base/log.hpp"
-#include "navforge/engine/io/map/footprints.hpp"
+#include "navforge/engine/io/map/geojson.hpp"
 #include "navforge/engine/sim/world/load/footprint_on_map.hpp"
 #include "navforge/tools/report/page_data.hpp"
 

@@ -123,17 +123,6 @@ Arena::Contact Arena::contact(const Pose2& map_T_body, const Vehicle& vehicle, i
       return Contact::kObstacle;
   }
 
-  // The body's outline, at the height of its origin.
-  const std::vector<Eigen::Vector2d> corners_m =
-      buildings_.empty() ? std::vector<Eigen::Vector2d>()
-                         : rectangle(map_T_box.position_m(), 2 * half_m, -map_T_box.yaw_rad);
-  for (size_t i = 0; i < corners_m.size(); ++i) {
-    const Eigen::Vector2d side_m = corners_m[(i + 1) % corners_m.size()] - corners_m[i];
-    if (buildings_.blocks({corners_m[i].x(), corners_m[i].y(), 0},
-                          Eigen::Vector3d(side_m.x(), side_m.y(), 0).normalized(), side_m.norm()))
-      return Contact::kWall;
-  }
-
   const double cell_m = map_.resolution_m;
   if (clearance_m_.value_at(map_T_box.position_m(), 0) > half_m.norm() + 1.42 * cell_m) return Contact::kNone;
   const Pose2 box = grid_T_map_ * map_T_box;

@@ -3,7 +3,6 @@
 #include "navforge/engine/core/plane/grid.hpp"
 #include "navforge/engine/core/plane/messages.hpp"
 #include "navforge/engine/core/plane/vehicle.hpp"
-#include "navforge/engine/sim/world/town.hpp"
 
 namespace navforge::sim {
 
@@ -21,8 +20,7 @@ struct Obstacle {
   Pose2 pose_at(int64_t t_ns) const;
 };
 
-/// The true world of a drive. Occupied cells are solid squares, of any height, and buildings are solid; all
-/// else is floor.
+/// The true world of a drive. Occupied cells are solid squares, of any height; all else is floor.
 class Arena {
  public:
   explicit Arena(OccupancyGrid map, std::vector<Obstacle> obstacles = {},
@@ -32,11 +30,6 @@ class Arena {
   const std::vector<Obstacle>& obstacles() const { return obstacles_; }
 
   const std::vector<Landmark>& landmarks() const { return landmarks_; }
-  const Town& buildings() const { return buildings_; }
-
-  // These two depend on the trajectory, which a mission's car has only once there is an arena.
-  void set_landmarks(std::vector<Landmark> landmarks) { landmarks_ = std::move(landmarks); }
-  void set_buildings(Town buildings) { buildings_ = std::move(buildings); }
 
   /// The arena at one instant, for casting many rays.
   class Snapshot {
@@ -71,7 +64,6 @@ class Arena {
   Grid<float> clearance_m_;
   std::vector<Obstacle> obstacles_;
   std::vector<Landmark> landmarks_;
-  Town buildings_;
 };
 
 }  // namespace navforge::sim

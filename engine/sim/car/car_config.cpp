@@ -78,23 +78,14 @@ std::optional<WorldConfig> read_world(const Keys& root) {
   for (const Keys& entry :
        keys->objects("obstacles", 256, "Discs and boxes that no map has. They do not avoid the car."))
     world.obstacles.push_back(read_obstacle(entry));
-  world.has_landmarks = root.has("camera") || root.has("cameras") || keys->has("landmarks");
+  world.has_landmarks = root.has("camera") || keys->has("landmarks");
   if (keys->applies(world.has_landmarks)) {
-    const Keys landmarks =
-        keys->object("landmarks", "Fixed points for the cameras. They do not depend on the seed.");
+    const Keys landmarks = keys->object(
+        "landmarks", "Fixed points on the walls, for the camera. They depend on the map, not on the seed.");
     landmarks.number("per_m", &world.landmarks_per_m, {0, 20}, "For each metre of wall.");
     landmarks.number(
         "highest_m", &world.highest_landmark_m, {0, 100},
         "A map has no heights, so this counts from the nearest place that the trajectory passes.");
-    world.landmarks_file = landmarks.optional_path(
-        "file", "A CSV file of `id,x_m,y_m,z_m` in the map frame, in place of those on the walls.");
-    const bool has_others = world.map || world.landmarks_file || root.has("mission");
-    world.landmarks_in_view = static_cast<int>(
-        landmarks.integer("in_view", has_others ? 0 : 100, {0, 128},
-                          {"More are placed along the trajectory, so that each camera sees this many.",
-                           "100; 0 with a `map`, a `file` or a `mission`"}));
-    landmarks.check(world.landmarks_in_view == 0 || !root.has("mission"), "in_view",
-                    "must be 0 with a mission, whose path is not known beforehand");
   }
   return world;
 }

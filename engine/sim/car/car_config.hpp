@@ -12,8 +12,6 @@ struct WorldConfig {
   bool has_landmarks = false;
   double landmarks_per_m = 1;
   double highest_landmark_m = 1.5;
-  std::optional<std::filesystem::path> landmarks_file;
-  int landmarks_in_view = 100;
 };
 
 // Each reads the root's key of its name.
@@ -21,7 +19,7 @@ std::optional<WorldConfig> read_world(const Keys& root);
 std::optional<MissionConfig> read_mission(const Keys& root, const Vehicle& vehicle);
 
 /// With no world, an empty plane.
-std::shared_ptr<Arena> load_arena(const std::optional<WorldConfig>& world, const Location& root);
+std::shared_ptr<const Arena> load_arena(const std::optional<WorldConfig>& world, const Location& root);
 
 /// Which of `kLocalizationAidNames` have their sensors.
 using AidSensors = std::array<bool, std::size(kLocalizationAidNames)>;

@@ -65,15 +65,12 @@ void choose_aids(const Location& at, const AidSensors& sensors, Mission& mission
 
 }  // namespace
 
-std::shared_ptr<Arena> load_arena(const std::optional<WorldConfig>& world, const Location& root) {
+std::shared_ptr<const Arena> load_arena(const std::optional<WorldConfig>& world, const Location& root) {
   if (!world) return std::make_shared<Arena>(OccupancyGrid());
   OccupancyGrid map = world->map ? load_map(*world->map, root) : OccupancyGrid();
   std::vector<Landmark> landmarks;
-  if (world->landmarks_file) {
-    landmarks = io::read_landmarks_csv(*world->landmarks_file);
-  } else if (world->has_landmarks) {
+  if (world->has_landmarks)
     landmarks = scattered_landmarks(map, world->landmarks_per_m, world->highest_landmark_m);
-  }
   return std::make_shared<Arena>(std::move(map), world->obstacles, std::move(landmarks));
 }
 

@@ -7,7 +7,6 @@
 #include "navforge/engine/gnss/orbits/utc.hpp"
 #include "navforge/engine/sim/car/simulated_car.hpp"
 #include "navforge/engine/sim/motion/load/load_trajectory.hpp"
-#include "navforge/engine/sim/sensors/camera/place_landmarks.hpp"
 #include "navforge/engine/sim/sky/load_sky.hpp"
 #include "navforge/engine/sim/world/load/surroundings_config.hpp"
 
@@ -91,12 +90,11 @@ void build(Scenario& scenario) {
   const Location root(scenario.document);
   Stage& stage = scenario.stage;
   const std::optional<GpsTime> start = given_start(config, root);
-  const std::shared_ptr<Arena> arena = load_arena(config.world, root);
   stage = {.seed = config.seed,
            .vehicle = config.vehicle,
            .antennas = config.antennas,
            .receiver_clock = config.receiver_clock,
-           .arena = arena};
+           .arena = load_arena(config.world, root)};
 
   LoadedTrajectory motion = config.mission ? prepare_mission(scenario, root) : load_trajectory(config, root);
   stage.origin = motion.origin;
@@ -116,8 +114,6 @@ void build(Scenario& scenario) {
 
   place_antennas(config, root, stage);
   stage.surroundings = build_surroundings(config.surroundings, root, stage);
-  if (stage.surroundings) arena->set_buildings(stage.surroundings->buildings);
-  arena->set_landmarks(place_landmarks(config, root, stage));
   for (size_t i = 0; i < config.channels.size(); ++i)
     scenario.channels.push_back(with_levels(config.channels[i], root / "channels" / i, stage));
 

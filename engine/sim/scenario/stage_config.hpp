@@ -33,7 +33,6 @@ struct StageConfig {
   std::vector<const gnss::Signal*> signals_in_use;  // for which the sky needs satellites
   std::map<std::string, Mount> frames;              // whose poses a trajectory's file may hold
   Mount camera_mount;                               // with x forward, y left and z up
-  Mount imu_mount;                                  // of the first
   ReceiverClock receiver_clock;
   std::optional<BaseStationConfig> base;
 };

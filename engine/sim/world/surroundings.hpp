@@ -43,8 +43,7 @@ struct Surroundings {
   static constexpr size_t kMostWallReflections = 8;
 
   MapFrame map;
-  Town buildings;
-  Town town;                    // those, and the tunnels that have a place
+  Town town;                    // tunnels that have a place too
   size_t most_reflections = 0;  // from walls, for each signal
   std::optional<Ground> ground;
   std::vector<SkyMask> masks;

@@ -167,18 +167,6 @@ bool Town::blocks(const Eigen::Vector3d& from_m, const Eigen::Vector3d& directio
   return blocked;
 }
 
-double Town::range_m(const Eigen::Vector3d& from_m, const Eigen::Vector3d& direction, double most_m) const {
-  Line line{from_m, direction, most_m};
-  index_->search([&](const Bounds& box) { return line.meets(box); },
-                 [&](int i) {
-                   return any_wall(buildings_[i], [&](const Eigen::Vector2d& a, const Eigen::Vector2d& b) {
-                     line.length_m = line.hit_m(a, b, buildings_[i]).value_or(line.length_m);
-                     return false;
-                   });
-                 });
-  return line.length_m < most_m ? line.length_m : INFINITY;
-}
-
 std::vector<WallReflection> Town::reflections(const Eigen::Vector3d& antenna_m,
                                               const Eigen::Vector3d& sight) const {
   // An upright wall keeps the wave's elevation, so a far one must be tall to reflect.

@@ -46,8 +46,6 @@ class Town {
   bool contains(const Eigen::Vector3d& point_m) const { return blocks(point_m, Eigen::Vector3d::UnitZ(), 0); }
   /// Whether the line starts in a building, or meets one within `length_m`.
   bool blocks(const Eigen::Vector3d& from_m, const Eigen::Vector3d& direction, double length_m = 1e6) const;
-  /// How far a line from outside goes to the first wall; infinite beyond `most_m`.
-  double range_m(const Eigen::Vector3d& from_m, const Eigen::Vector3d& direction, double most_m) const;
   /// The single bounces of a plane wave from `sight` with both legs clear: the strongest first, and of equal
   /// ones the shortest.
   std::vector<WallReflection> reflections(const Eigen::Vector3d& antenna_m,

@@ -123,7 +123,6 @@ void read_sensor(const Keys& root, StageConfig& stage, std::vector<ImuConfig>& c
   for (const Keys& keys : root.objects("imus", 256, "Inertial measurement units.")) {
     const ImuConfig& imu = configs.emplace_back(read_imu(keys, configs.size()));
     stage.frames[imu.name] = imu.mount;
-    stage.imu_mount = configs[0].mount;
     for (const std::string& file : {imu.name + ".csv", imu.name + "_bias.csv"}) {
       const bool is_new = files.insert(lower_case(file)).second;
       keys.check(is_new, "name", fmt::format("must be changed, as another IMU also writes {}", file));

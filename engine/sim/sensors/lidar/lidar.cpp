@@ -35,17 +35,6 @@ void LidarSource::measure(int64_t index, std::span<float> ranges_m) const {
     return map_frame_.pose(trajectory_->state_at(time_ns(beam))) * layout.body_T_lidar;
   };
 
-  const Town& buildings = arena_->buildings();
-  const double up_m =
-      map_frame_.position_m(trajectory_->state_at(time_ns(last)).position_ecef_m).z() + config_.height_m;
-  const auto true_range_m = [&](const Arena::Snapshot& snapshot, const Pose2& ray) {
-    const double range_m = snapshot.range_m(ray, layout.max_range_m);
-    if (buildings.empty()) return range_m;
-    return std::min(range_m,
-                    buildings.range_m({ray.x_m, ray.y_m, up_m}, {ray.forward().x(), ray.forward().y(), 0},
-                                      layout.max_range_m));
-  };
-
   Pose2 from = pose_at(0);
   for (size_t first = 0; first <= last; first += run) {
     const size_t next = std::min(first + run, last);
@@ -56,7 +45,7 @@ void LidarSource::measure(int64_t index, std::span<float> ranges_m) const {
           from, to, static_cast<double>(beam - first) / std::max(1.0, static_cast<double>(next - first)));
       ray.yaw_rad += layout.angle_rad(beam);
       const uint64_t draw = index * ranges_m.size() + beam;
-      const double range_m = true_range_m(snapshot, ray) +
+      const double range_m = snapshot.range_m(ray, layout.max_range_m) +
                              config_.noise_m * kernels::gaussian_q12(noise_, draw) / kernels::kGaussianOne;
       const bool drops = kernels::random_words(dropouts_, draw).v[0] * 0x1p-32 < config_.dropout_share;
       ranges_m[beam] = drops                          ? NAN

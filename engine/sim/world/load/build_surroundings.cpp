@@ -1,9 +1,8 @@
 #include <algorithm>
 
 #include "navforge/engine/core/base/log.hpp"
-#include "navforge/engine/core/geodesy/geoid.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
-#include "navforge/engine/io/map/footprints.hpp"
+#include "navforge/engine/io/map/geojson.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
 #include "navforge/engine/sim/scenario/stage.hpp"
 #include "navforge/engine/sim/world/load/footprint_on_map.hpp"
@@ -72,10 +71,7 @@ class TownBuilder {
           {}, footprint.height_m, entry.reflection_loss_db, bottom_at(footprint.min_height_m)};
       for (const std::vector<Geodetic>& ring : footprint.rings)
         building.rings.push_back(ring_on_map_m(ring, map_, origin_height_m_));
-      const Geodetic& corner = footprint.rings[0][0];
-      const double sea_m =
-          corner_on_map_m(corner, map_, geoid_separation_m(corner.lat_deg, corner.lon_deg)).z();
-      add(at, std::move(building), footprint.is_above_sea ? entry.base_m.value_or(sea_m) : entry.base_m);
+      add(at, std::move(building), entry.base_m);
     }
     if (buildings_.size() == count_before) {
       const Geodetic& first = footprints[0].rings[0][0];
@@ -157,7 +153,7 @@ void build_town(const SurroundingsConfig& config, const Location& at, const Stag
   TownBuilder builder(stage, around.map);
   for (size_t i = 0; i < config.buildings.size(); ++i)
     builder.add_building(config.buildings[i], at / "buildings" / i);
-  around.town = around.buildings = builder.town();
+  around.town = builder.town();
   warn_of_antennas_indoors(around, stage);
   for (size_t i = 0; i < config.tunnels.size(); ++i) {
     if (config.tunnels[i].path_m.empty()) around.tunnels.push_back(config.tunnels[i].span);

@@ -32,8 +32,7 @@ BuildingConfig read_building(const Keys& keys) {
   BuildingConfig building;
   if (keys.applies(!keys.has("file"))) read_box(keys, building);
   building.file = keys.optional_path("file",
-                                     "OpenStreetMap (`.osm` or `.pbf`), KML (`.kml`) or GeoJSON, gzipped or "
-                                     "not. GeoJSON may have up to 64 MiB of text, 500,000 features, "
+                                     "GeoJSON, gzipped or not, with up to 64 MiB of text, 500,000 features, "
                                      "and about 300,000 corners in one.");
   if (keys.applies(keys.has("file"))) {
     keys.refuse({"position_m", "size_m", "heading_deg", "min_height_m"},

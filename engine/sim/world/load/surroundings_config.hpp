@@ -1,6 +1,6 @@
 #pragma once
 
-#include "navforge/engine/io/map/footprints.hpp"
+#include "navforge/engine/io/map/geojson.hpp"
 #include "navforge/engine/sim/scenario/common_keys.hpp"
 #include "navforge/engine/sim/sensors/antenna.hpp"
 #include "navforge/engine/sim/world/surroundings.hpp"

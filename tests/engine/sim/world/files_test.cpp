@@ -1,5 +1,5 @@
 #include "navforge/engine/core/base/output_file.hpp"
-#include "navforge/engine/io/map/footprints.hpp"
+#include "navforge/engine/io/map/geojson.hpp"
 #include "navforge/engine/runtime/folder/run_folder.hpp"
 #include "navforge/engine/sim/world/surroundings.hpp"
 #include "street.hpp"

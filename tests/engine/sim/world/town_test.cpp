@@ -127,8 +127,7 @@ TEST(Pattern, IsBilinearAndWrapsThroughForward) {
 TEST(Surroundings, BoundTheirRays) {
   const SatelliteId a = {System::kGps, 1};
   const SatelliteId b = {System::kGps, 2};
-  const Surroundings around = {.buildings = Town(),
-                               .town = Town({box(0, 0, 1, 1, 1, 40), box(9, 0, 1, 1, 1, 20)}),
+  const Surroundings around = {.town = Town({box(0, 0, 1, 1, 1, 40), box(9, 0, 1, 1, 1, 20)}),
                                .most_reflections = 3,
                                .ground = Ground{0.3, 20},
                                .echoes = {{.satellites = {a}, .span = {0, 10}},
