@@ -4,7 +4,7 @@ file(WRITE ${NAVFORGE_TEST_TARGETS} "slow all\n")
 
 # Python keeps its bytecode in the build folder. With none, each test would compile pytest and NumPy anew.
 set(NAVFORGE_TEST_ENVIRONMENT PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX=${PROJECT_BINARY_DIR}/pycache)
-set(NAVFORGE_PYTEST ${PROJECT_SOURCE_DIR}/.venv/bin/python -m pytest -q -rsf)
+set(NAVFORGE_PYTEST ${PROJECT_SOURCE_DIR}/.venv/bin/python -m pytest -q -rsf --capture=tee-sys)
 
 # navforge_test_needs(targets...): what the current folder's tests need built.
 function(navforge_test_needs)

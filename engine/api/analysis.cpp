@@ -22,8 +22,8 @@ kernels::Backend bulk_backend(const NoiseSlice& slice) { return runtime::choose_
 std::string score(const std::filesystem::path& run_folder, const ScoreOptions& options) {
   score::Options flags = {run_folder,     {},           options.receiver_antenna,
                           options.from_s, options.to_s, options.observations};
-  for (const auto& [path, frame, format, offset_s, separation_m, align] : options.results)
-    flags.results.push_back({path, frame, format, offset_s, separation_m, align});
+  for (const auto& [path, frame, format, offset_s, separation_m, align, fit, fit_scale] : options.results)
+    flags.results.push_back({path, frame, format, offset_s, separation_m, align, fit, fit_scale});
   return translated([&] { return config::json_text(score_run(flags)); });
 }
 

@@ -6,8 +6,12 @@
 namespace navforge::control {
 
 struct Conflict {
+  enum class Way { kStill, kCrossing, kOncoming, kLeading, kOvertaken };
+
   double distance_m = INFINITY;  // along the path
-  bool passes = false;           // it is crossing or leaving, so waiting is enough
+  Way way = Way::kStill;
+  bool is_late = false;  // to stop short of a lane
+  double speed_mps = 0;  // of the mover
 
   bool exists() const { return std::isfinite(distance_m); }
 };
@@ -17,8 +21,8 @@ Conflict first_conflict(const ConflictOptions& options, const ObstacleTracker& o
                         const PathTracker& tracker, const Motion& motion, const Geometry& geometry);
 
 /// The hazards that a new plan that begins with `kept` must go round.
-std::vector<Eigen::Vector2d> places_to_avoid(const ObstacleTracker& obstacles,
+std::vector<Eigen::Vector2d> places_to_avoid(const ConflictOptions& options, const ObstacleTracker& obstacles,
                                              std::span<const PathPoint> kept, const Geometry& geometry,
-                                             bool with_padding);
+                                             const MotionLimits& limits, bool with_padding);
 
 }  // namespace navforge::control

@@ -20,15 +20,27 @@ Pose2 DeskewedScan::lidar_at(double beam) const {
           first_.yaw_rad + beam * per_beam_.yaw_rad};
 }
 
+Eigen::Vector2d DeskewedScan::return_m(size_t beam) const {
+  Pose2 ray = lidar_at(static_cast<double>(beam));
+  ray.yaw_rad += scan_.angle_rad(beam);
+  return ray.position_m() + static_cast<double>(scan_.ranges_m[beam]) * ray.forward();
+}
+
+std::vector<Eigen::Vector2d> DeskewedScan::returns_m() const {
+  std::vector<Eigen::Vector2d> points_m;
+  for (size_t beam = 0; beam < scan_.ranges_m.size(); ++beam) {
+    if (scan_.ranges_m[beam] > 0 && std::isfinite(scan_.ranges_m[beam])) points_m.push_back(return_m(beam));
+  }
+  return points_m;
+}
+
 std::vector<Cluster> DeskewedScan::unmapped_clusters(const planning::FreeSpace& space,
                                                      double within_m) const {
   std::vector<Cluster> clusters;
   for (size_t beam = 0; beam < scan_.ranges_m.size(); ++beam) {
     const double range_m = scan_.ranges_m[beam];
     if (!(range_m > 0 && range_m < within_m)) continue;
-    Pose2 ray = lidar_at(static_cast<double>(beam));
-    ray.yaw_rad += scan_.angle_rad(beam);
-    const Eigen::Vector2d point_m = ray.position_m() + range_m * ray.forward();
+    const Eigen::Vector2d point_m = return_m(beam);
     // For noise in the range, and errors in position and heading.
     if (space.wall_distance_m(point_m) <
         space.geometry().margin_m + options_.wall_tolerance_m + options_.wall_tolerance_rad * range_m)
@@ -44,7 +56,7 @@ std::vector<Cluster> DeskewedScan::unmapped_clusters(const planning::FreeSpace& 
   return clusters;
 }
 
-bool DeskewedScan::sees_through(const Eigen::Vector2d& point_m) const {
+std::pair<double, double> DeskewedScan::beam_towards(const Eigen::Vector2d& point_m) const {
   const auto count = static_cast<double>(scan_.ranges_m.size());
   double beam = (count - 1) / 2;
   const double middle_rad = scan_.first_angle_rad + beam * scan_.angle_step_rad;
@@ -56,6 +68,17 @@ bool DeskewedScan::sees_through(const Eigen::Vector2d& point_m) const {
     beam = (count - 1) / 2 +
            wrapped_rad(std::atan2(to_m.y(), to_m.x()) - lidar.yaw_rad - middle_rad) / scan_.angle_step_rad;
   }
+  return {beam, range_m};
+}
+
+bool DeskewedScan::faces(const Eigen::Vector2d& point_m) const {
+  const double beam = beam_towards(point_m).first;
+  return beam >= -1 && beam <= static_cast<double>(scan_.ranges_m.size());
+}
+
+bool DeskewedScan::sees_through(const Eigen::Vector2d& point_m) const {
+  const auto count = static_cast<double>(scan_.ranges_m.size());
+  const auto [beam, range_m] = beam_towards(point_m);
   const double past_m = options_.clearing_depth_m + options_.clearing_range_ratio * range_m;
   if (!(beam >= 0 && beam < count - 1) || past_m > scan_.max_range_m) return false;
   // An error in the pose must not make a beam seem to pass through an obstacle's edge.

@@ -20,12 +20,18 @@ class DeskewedScan {
   DeskewedScan(Scan scan, const Pose2& map_T_body, const Odometry& odometry, const ObstacleOptions& options);
 
   std::vector<Cluster> unmapped_clusters(const planning::FreeSpace& space, double within_m) const;
+  std::vector<Eigen::Vector2d> returns_m() const;
+  /// Whether a point is within its field of view.
+  bool faces(const Eigen::Vector2d& point_m) const;
   /// Whether the beams on both sides of a point went well past it.
   bool sees_through(const Eigen::Vector2d& point_m) const;
   int64_t t_ns() const { return scan_.t_ns; }
 
  private:
   Pose2 lidar_at(double beam) const;
+  Eigen::Vector2d return_m(size_t beam) const;
+  /// The beam that points at a place, and its range.
+  std::pair<double, double> beam_towards(const Eigen::Vector2d& point_m) const;
 
   ObstacleOptions options_;
   Scan scan_;

@@ -21,31 +21,6 @@ const Cluster* nearest_cluster(const std::vector<Cluster>& clusters, const Eigen
   return nearest;
 }
 
-// A box along the velocity, widened for the side that the lidar cannot see, sweeps out a lane.
-void add_lane(const ObstacleOptions& options, const Cluster& cluster, const Geometry& geometry,
-              std::vector<Hazard>& hazards) {
-  const double speed_mps = cluster.velocity_mps.norm();
-  const Eigen::Vector2d forward = cluster.velocity_mps / speed_mps;
-  const Eigen::Matrix2d axes{{forward.x(), -forward.y()}, {forward.y(), forward.x()}};
-  planning::Bounds box;
-  for (const Eigen::Vector2d& point_m : cluster.points_m)
-    box.include(axes.transpose() * (point_m - cluster.centre_m), geometry.comfort_m / 2);
-  const Eigen::Vector2d size_m =
-      box.high_m - box.low_m +
-      Eigen::Vector2d(options.padded_prediction_ratio * options.prediction_s * speed_mps, 0);
-  const Eigen::Array2i steps = (size_m / (0.8 * geometry.half_m.y())).array().ceil().cast<int>();
-  for (int along = 0; along <= steps.x(); ++along) {
-    for (int across = -2; across <= steps.y() + 2; ++across) {
-      const Eigen::Vector2d place_m =
-          box.low_m.array() + size_m.array() * Eigen::Array2d(along, across) / steps.cast<double>();
-      const double from_s = std::max(0.0, place_m.x() - box.high_m.x()) / speed_mps;
-      hazards.push_back({cluster.centre_m + axes * place_m, from_s, (place_m.x() - box.low_m.x()) / speed_mps,
-                         cluster.velocity_mps,
-                         across < 0 || across > steps.y() || from_s > options.prediction_s});
-    }
-  }
-}
-
 }  // namespace
 
 ObstacleTracker::Cell ObstacleTracker::cell_of(const Eigen::Vector2d& point_m) const {
@@ -106,6 +81,7 @@ void ObstacleTracker::add(DeskewedScan scan, const Eigen::Vector2d& car_m) {
       }
     }
   }
+  movers_.add(clusters, scan);
   while (views_.size() > 1 &&
          t_ns - views_[1].scan.t_ns() + (t_ns - views_.back().scan.t_ns()) > options_.velocity_window_ns)
     views_.erase(views_.begin());
@@ -113,20 +89,33 @@ void ObstacleTracker::add(DeskewedScan scan, const Eigen::Vector2d& car_m) {
   list_hazards();
 }
 
+void ObstacleTracker::doubt_unseen(const DeskewedScan& scan, const Pose2& map_T_body,
+                                   const planning::FreeSpace& known) {
+  const Geometry& geometry = space_.geometry();
+  const double step_m = geometry.half_m.y();
+  const int reach =
+      static_cast<int>(std::min(60.0, (3 * geometry.turn_radius_m + geometry.half_m.x()) / step_m));
+  const double behind_m = geometry.centre_m - geometry.half_m.x() - 1.5 * geometry.margin_m;
+  for (int back = 0; back <= reach; ++back) {
+    for (int aside = -reach; aside <= reach; ++aside) {
+      const Eigen::Vector2d point_m = map_T_body * Eigen::Vector2d(behind_m - back * step_m, aside * step_m);
+      if (!scan.faces(point_m) && (known.is_open_ground() || known.wall_distance_m(point_m) <= 0))
+        static_points_[cell_of(point_m)] = point_m;
+    }
+  }
+}
+
 void ObstacleTracker::forget() {
   static_points_.clear();
   views_.clear();
+  movers_.forget();
   hazards_.clear();
 }
 
 void ObstacleTracker::list_hazards() {
   hazards_.clear();
   for (const auto& [cell, place_m] : static_points_) hazards_.push_back({place_m});
-  if (views_.empty()) return;
-  for (const Cluster& cluster : views_.back().clusters) {
-    if (cluster.moves_until_ns > views_.back().scan.t_ns() && !cluster.velocity_mps.isZero())
-      add_lane(options_, cluster, space_.geometry(), hazards_);
-  }
+  movers_.list_hazards(hazards_);
 }
 
 }  // namespace navforge::control

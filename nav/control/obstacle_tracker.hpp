@@ -2,27 +2,23 @@
 
 #include <map>
 
-#include "navforge/nav/control/deskewed_scan.hpp"
+#include "navforge/nav/control/movers.hpp"
 
 namespace navforge::control {
 
-/// A place that is taken, or will be, for a time counted from the last scan.
-struct Hazard {
-  Eigen::Vector2d place_m;
-  double from_s = 0;
-  double to_s = INFINITY;
-  Eigen::Vector2d velocity_mps = Eigen::Vector2d::Zero();
-  bool is_padding = false;  // round a predicted lane: plans avoid it, but the car does not stop for it
-};
-
 /// What the lidar sees and the map lacks. What stands still is remembered until a beam passes through it.
-/// What moves is expected to keep its velocity.
 class ObstacleTracker {
  public:
   ObstacleTracker(const planning::FreeSpace& space, double range_m, const ObstacleOptions& options)
-      : options_(options), space_(space), range_m_(range_m) {}
+      : options_(options),
+        space_(space),
+        range_m_(std::max(range_m, options.least_range_m)),
+        movers_(space.geometry(), options) {}
 
   void add(DeskewedScan scan, const Eigen::Vector2d& car_m);
+  /// Takes the ground behind the car for an obstacle where neither the scan nor the map shows it.
+  void doubt_unseen(const DeskewedScan& scan, const Pose2& map_T_body, const planning::FreeSpace& known);
+  bool is_new() const { return views_.empty(); }
   void forget();
 
   const std::vector<Hazard>& hazards() const { return hazards_; }
@@ -43,6 +39,7 @@ class ObstacleTracker {
   ObstacleOptions options_;
   const planning::FreeSpace& space_;
   double range_m_;
+  Movers movers_;
   std::vector<View> views_;  // the last few, oldest first
   std::map<Cell, Eigen::Vector2d> static_points_;
   std::vector<Hazard> hazards_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "navforge/engine/core/time/gps_time.hpp"
 #include "navforge/nav/planning/limits.hpp"
 #include "navforge/nav/planning/path.hpp"
@@ -56,19 +58,32 @@ struct ObstacleOptions {
   int64_t velocity_window_ns = 400'000'000;  // over which motion is measured
   double min_speed_mps = 0.2;                // of what counts as moving
   double max_speed_mps = 2;                  // for association between scans
-  double max_speed_half_lengths_per_s = 6;   // of the car, added to that
+  double max_speed_half_lengths_per_s = 14;  // of the car, added to that
   double velocity_filter_per_s = 4;
   double memory_ranges = 20;  // what is further than this many look-ahead ranges is forgotten
-  double prediction_s = 4;
-  double padded_prediction_ratio = 1.5;  // plans avoid a lane that is this much longer
+  double least_range_m = 12;  // a small car, too, must see a walker coming
+  double prediction_s = 8;
+  double retreat_s = 6;
+  double walking_mps = 2;          // below which a mover may turn back at any moment
+  double least_half_size_m = 0.4;  // of a walker, about the middle of what is seen of them
+  double least_fast_half_size_m = 1.2;
+  double mover_gate_m = 1;  // within which a cluster is the same mover
+  double trail_step_m = 0.25;
+  size_t course_points = 8;
+  double course_cosine = 0.94;
+  size_t trail_points = 80;
+  int64_t mover_memory_ns = 1'500'000'000;
+  int64_t unseen_memory_ns = 8 * kNsPerSecond;  // of one that is outside the field of view
+  int64_t beat_memory_ns = 20 * kNsPerSecond;
 };
 
 /// When an obstacle is in the way.
 struct ConflictOptions {
-  double gap_share = 0.6;        // of the planned gap, which an obstacle must leave
-  double oncoming_cosine = 0.7;  // of the angle within which a mover comes the other way
-  double near_gap_share = 0.7;   // of the present gap to what is already near, which must be kept
-  double time_margin_s = 1.5;    // before and after a mover crosses
+  double gap_share = 0.6;           // of the planned gap, which an obstacle must leave
+  double oncoming_cosine = 0.7;     // of the angle within which a mover comes the other way
+  double near_gap_share = 0.7;      // of the present gap to what is already near, which must be kept
+  double detour_speed_share = 0.4;  // of its highest speed, on which a detour may count
+  double time_margin_s = 1.5;       // before and after a mover crosses
 };
 
 struct PilotOptions {
@@ -76,16 +91,27 @@ struct PilotOptions {
   double command_delay_s = 0;            // from step()'s t_ns until the vehicle starts to obey
   double patience_s = 10;                // how long it waits at a blocked road
   double reaction_s = 0.3;               // to an obstacle, on top of the delay and the lag
+  double guard_reaction_s = 0.15;        // the same for the guard on manual driving, which does not track
+  double guard_slip_share = 0.2;         // of the grip, above which it does not trust the steering
+  std::optional<double> corridor_m;      // how far it may leave a route
+  double corridor_lengths = 3;           // of the car, in its place
+  double least_corridor_m = 2.5;         // of that, as a walker is no smaller beside a small car
+  bool enters_unknown = false;           // where a map's free cells give no way
   double emergency_braking_share = 0.9;  // of the limit
   double look_ahead_lengths = 12;        // of the car, beyond the stopping distance
   double goal_tolerance_m = 0.15;
   double goal_tolerance_rad = 5 * kRadPerDeg;
   double correction_share = 0.5;  // of those, above which a miss is corrected; the rest is for pose error
   int max_corrections = 4;
+  double approach_wheelbases = 1.5;   // that it draws back for one
   double max_lateral_error_gaps = 3;  // in comfortable gaps; beyond it the car stops and plans again
   double max_heading_error_rad = 0.6;
   double min_gap_share = 0.2;           // likewise, of the planned gap
   int64_t yield_ns = 3 * kNsPerSecond;  // before it tries to go round what is crossing
+  double passing_speed_share = 0.25;    // of its own highest speed, below which it passes a mover that leads
+  double overtaken_speed_share = 0.6;   // the same, to go on with a pass that it has begun
+  int64_t passing_patiences = 3;        // for which it waits for what is on its way past
+  int64_t settling_ns = 600'000'000;    // before it goes round something new, which may turn out to move
   int64_t detour_period_ns = kNsPerSecond / 5;
   int64_t failed_detour_period_ns = kNsPerSecond;
   double progress_radii = 3;  // it must move this far in patience_s and the time to creep stall_radii

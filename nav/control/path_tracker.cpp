@@ -33,6 +33,15 @@ double PathTracker::stopping_m(const Motion& motion, bool hard) const {
          (vehicle_.speed_lag_s + speed_mps / (2 * (hard ? vehicle_.max_braking_mps2 : limits_.braking_mps2)));
 }
 
+double PathTracker::lost_time_s(const Motion& motion, const PathPoint& point) const {
+  const double planned_mps = std::max(std::abs(path_[index_].speed_mps), 1e-3);
+  const double lack_mps = std::max(0.0, planned_mps - std::abs(motion.forward_mps));
+  const double catching_up_s = lack_mps * lack_mps / (2 * limits_.acceleration_mps2 * planned_mps);
+  return std::min(catching_up_s,
+                  std::sqrt(2 * (point.distance_m - path_[index_].distance_m) / limits_.acceleration_mps2)) +
+         lack_mps / planned_mps * (vehicle_.speed_lag_s + 0.3);
+}
+
 // The share of the planned speed to keep, given how much of the gap ahead the car's drift takes up.
 double PathTracker::speed_share(const Motion& motion) const {
   const Pose2 error = planning::point_at(segment(), distance_m_).map_T_body.inverse() * motion.map_T_body;

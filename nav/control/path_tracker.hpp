@@ -25,6 +25,8 @@ class PathTracker {
   bool is_at_rest(const Motion& motion) const { return std::abs(motion.forward_mps) < kRestingMps; }
   /// How far it goes with the planned braking, or with all that it has.
   double stopping_m(const Motion& motion, bool hard) const;
+  /// How much later than planned it reaches a point, for being slower than planned now.
+  double lost_time_s(const Motion& motion, const PathPoint& point) const;
 
  private:
   enum class Phase { kDriving, kStopping, kFinished };  // it stops at the end of each gear

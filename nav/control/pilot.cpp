@@ -1,8 +1,23 @@
 #include "navforge/nav/control/pilot.hpp"
 
+#include <utility>
+
+#include "navforge/nav/planning/smoother.hpp"
 #include "navforge/nav/planning/speed_profile.hpp"
 
 namespace navforge::control {
+namespace {
+
+// With its unknown cells free, and a border across which the walls' distances can grow.
+OccupancyGrid opened(const OccupancyGrid& map, double border_m) {
+  const Eigen::Array2i border =
+      Eigen::Array2i::Constant(static_cast<int>(std::min(500.0, border_m / map.resolution_m)) + 1);
+  OccupancyGrid wider = map.widened(border, border, Occupancy::kFree);
+  std::ranges::replace(wider.cells, Occupancy::kUnknown, Occupancy::kFree);
+  return wider;
+}
+
+}  // namespace
 
 Pilot::Pilot(const OccupancyGrid& map, const Vehicle& vehicle, const PilotOptions& options)
     : options_(options),
@@ -14,19 +29,30 @@ Pilot::Pilot(const OccupancyGrid& map, const Vehicle& vehicle, const PilotOption
           space_,
           options.look_ahead_lengths * vehicle.length_m() + limits_.stopping_m(limits_.forward_mps) +
               limits_.forward_mps * (options.command_delay_s + vehicle.speed_lag_s + options.reaction_s),
-          options.obstacles) {}
+          options.obstacles) {
+  if (!options.enters_unknown || std::ranges::count(map.cells, Occupancy::kUnknown) == 0) return;
+  other_space_.emplace(opened(map, 4 * geometry_.turn_radius_m + vehicle.length_m()), vehicle,
+                       options.planner, planning::Beyond::kFree);
+}
+
+void Pilot::swap_spaces() {
+  std::swap(space_, *other_space_);
+  is_in_unknown_ = !is_in_unknown_;
+}
 
 void Pilot::start(Task task) {
   task_ = std::move(task);
+  if (is_in_unknown_) swap_spaces();
   status_ = PilotStatus::kDriving;
   corrections_ = 0;
+  has_looked_again_ = false;
   replan();
 }
 
 void Pilot::replan() {
   state_ = State::kPlanning;
   progress_m_.setConstant(INFINITY);
-  waited_ns_ = 0;
+  waited_ns_ = blocked_ns_ = 0;
 }
 
 void Pilot::stop(PilotStatus outcome) {
@@ -41,7 +67,10 @@ void Pilot::interrupt() {
 }
 
 void Pilot::add_scan(const Scan& scan, const Pose2& map_T_body, const Odometry& odometry) {
-  obstacles_.add(DeskewedScan(scan, map_T_body, odometry, options_.obstacles), map_T_body.position_m());
+  DeskewedScan view(scan, map_T_body, odometry, options_.obstacles);
+  if (options_.enters_unknown && obstacles_.is_new())
+    obstacles_.doubt_unseen(view, map_T_body, is_in_unknown_ ? *other_space_ : space_);
+  obstacles_.add(std::move(view), map_T_body.position_m());
   has_new_scan_ = true;
 }
 
@@ -66,7 +95,8 @@ Command Pilot::step(int64_t t_ns, const Pose2& map_T_body, const Odometry& odome
 }
 
 void Pilot::advance_state(const Motion& motion, bool at_rest) {
-  if (state_ == State::kPlanning && at_rest) plan_from_rest(motion);
+  const bool has_looked = !options_.enters_unknown || !obstacles_.is_new();
+  if (state_ == State::kPlanning && at_rest && has_looked) plan_from_rest(motion);
   if (state_ == State::kFollowing && !tracker_.is_finished()) {
     watch_path(motion, at_rest);
   } else if (state_ == State::kFollowing && at_rest) {
@@ -89,16 +119,47 @@ void Pilot::watch_path(const Motion& motion, bool at_rest) {
   if (has_strayed(motion)) state_ = State::kPlanning;
   if (has_new_scan_) conflict_ = first_conflict(options_.conflicts, obstacles_, tracker_, motion, geometry_);
   has_new_scan_ = false;
+  if (!conflict_.exists()) clear_ns_ = t_ns_;
 
   // Hysteresis, so that noise in the pose does not make a waiting car creep on and restart its timer.
   const double free_m = conflict_.distance_m - geometry_.turn_radius_m - tracker_.distance_m();
   const bool waits =
       waited_ns_ > 0 ? free_m < geometry_.turn_radius_m / 2 : at_rest && free_m < geometry_.margin_m;
   waited_ns_ = waits ? waited_ns_ + period_ns_ : 0;
+  blocked_ns_ =
+      waits ? blocked_ns_ +
+                  period_ns_ / (conflict_.way == Conflict::Way::kStill ? 1 : options_.passing_patiences)
+            : 0;
   status_ = waits ? PilotStatus::kWaiting : PilotStatus::kDriving;
-  if (conflict_.exists() && (!conflict_.passes || waited_ns_ > options_.yield_ns) && t_ns_ >= next_detour_ns_)
-    plan_detour(motion);
-  if (conflict_.exists() && seconds_from_ns(waited_ns_) > options_.patience_s) stop(PilotStatus::kBlocked);
+  if (conflict_.exists() && t_ns_ >= next_detour_ns_ && wants_detour()) plan_detour(motion);
+  if (conflict_.exists() && seconds_from_ns(blocked_ns_) > options_.patience_s) give_up_or_look_again();
+}
+
+// With no map, what closed the only way may have gone since it was seen, and the car waits somewhere else.
+void Pilot::give_up_or_look_again() {
+  const bool explores = options_.enters_unknown && (space_.is_open_ground() || is_in_unknown_);
+  if (!explores || std::exchange(has_looked_again_, true)) return stop(PilotStatus::kBlocked);
+  obstacles_.forget();
+  replan();
+}
+
+bool Pilot::wants_detour() const {
+  switch (conflict_.way) {
+    case Conflict::Way::kStill:
+      return t_ns_ - clear_ns_ > options_.settling_ns;
+    case Conflict::Way::kOncoming:
+      return true;
+    case Conflict::Way::kLeading:
+      if (conflict_.speed_mps < options_.passing_speed_share * limits_.forward_mps) return true;
+      break;
+    case Conflict::Way::kOvertaken:
+      if (conflict_.speed_mps < options_.overtaken_speed_share * limits_.forward_mps) return true;
+      break;
+    case Conflict::Way::kCrossing:
+      if (conflict_.is_late) return true;
+      break;
+  }
+  return waited_ns_ > options_.yield_ns;
 }
 
 // Far off the path, or about to close a gap that the plan had.
@@ -121,18 +182,47 @@ void Pilot::arrive(const Motion& motion) {
                                std::abs(error.yaw_rad) / options_.goal_tolerance_rad);
   if (miss > options_.correction_share && corrections_ < options_.max_corrections) {
     ++corrections_;
-    state_ = State::kPlanning;
+    if (!approach_again(motion)) state_ = State::kPlanning;
   } else {
     stop(miss <= 1 ? PilotStatus::kArrived : PilotStatus::kUnreachable);
   }
 }
 
+// Along the goal's own line and back, where there is room. The steering takes out an error to the side, which
+// the planner's tiny arcs would not.
+bool Pilot::approach_again(const Motion& motion) {
+  const Pose2 goal = tracker_.path().back().map_T_body;
+  const planning::CollisionChecker checker(space_, goal, goal, geometry_.margin_m);
+  for (const int gear : {-1, 1}) {
+    const planning::Arc away = {0, gear * options_.approach_wheelbases * space_.vehicle().wheelbase_m};
+    if (checker.drivable(goal, away).length_m != away.length_m) continue;
+    planning::Path path = planning::path_along(goal, std::vector<planning::Arc>{away, {0, -away.length_m}},
+                                               geometry_.spacing_m);
+    planning::smooth(space_, path);
+    adopt(std::move(path), motion);
+    if (!conflict_.exists()) return true;
+  }
+  return false;
+}
+
 planning::Plan Pilot::plan_round_hazards(std::span<const PathPoint> kept) {
+  const auto plan_round = [&](bool with_padding, std::vector<Eigen::Vector2d> places_m, double aside_m) {
+    std::ranges::copy(places_to_avoid(options_.conflicts, obstacles_, kept, geometry_, limits_, with_padding),
+                      std::back_inserter(places_m));
+    space_.set_obstacles(places_m);
+    return task_.plan(space_, kept, aside_m);
+  };
+  const bool has_padding =
+      std::ranges::count(obstacles_.hazards(), Hazard::Kind::kPadding, &Hazard::kind) > 0;
   planning::Plan plan;
-  for (const bool with_padding : {true, false}) {
-    space_.set_obstacles(places_to_avoid(obstacles_, kept, geometry_, with_padding));
-    plan = task_.plan(space_, kept, false);
-    if (plan.found() || std::ranges::none_of(obstacles_.hazards(), &Hazard::is_padding)) break;
+  // What comes the other way gets all the room that there is.
+  const bool meets = conflict_.exists() && conflict_.way == Conflict::Way::kOncoming;
+  const std::vector<double> corridors_m = task_.corridors_m(geometry_);
+  for (const double aside_m : std::span(corridors_m).last(meets ? 1 : corridors_m.size())) {
+    const std::vector<Eigen::Vector2d> fence_m = task_.fence(geometry_, obstacles_.range_m(), aside_m);
+    plan = plan_round(true, fence_m, aside_m);
+    if (!plan.found() && has_padding) plan = plan_round(false, fence_m, aside_m);
+    if (plan.found()) break;
   }
   space_.set_obstacles({});
   next_detour_ns_ = t_ns_ + (plan.found() ? options_.detour_period_ns : options_.failed_detour_period_ns);
@@ -145,8 +235,9 @@ void Pilot::plan_from_rest(const Motion& motion) {
   const planning::Path here = {
       {.map_T_body = plan_count_ > 0 ? space_.nudged_clear(motion.map_T_body) : motion.map_T_body}};
   planning::Plan plan = obstacles_.hazards().empty() ? planning::Plan() : plan_round_hazards(here);
-  if (!plan.found()) plan = task_.plan(space_, here, true);
+  if (!plan.found()) plan = task_.plan(space_, here, std::nullopt);
   if (plan.found()) return adopt(std::move(plan.path), motion);
+  if (other_space_ && !is_in_unknown_) return swap_spaces();  // and plans again at the next step
   stop(plan.status == planning::PlanStatus::kStartInWall  ? PilotStatus::kStartInWall
        : plan.status == planning::PlanStatus::kGoalInWall ? PilotStatus::kGoalInWall
                                                           : PilotStatus::kUnreachable);

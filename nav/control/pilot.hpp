@@ -37,7 +37,11 @@ class Pilot {
   void set_goal(const Pose2& map_T_goal) { start(Task(map_T_goal)); }
   /// Drives forwards along a line, and stops at its end. With `laps` above zero the line is a closed loop,
   /// joined where it is nearest. It is moved away from walls where the footprint needs it.
-  void follow(std::span<const Eigen::Vector2d> points_map_m, int laps) { start(Task(points_map_m, laps)); }
+  void follow(std::span<const Eigen::Vector2d> points_map_m, int laps) {
+    start(Task(points_map_m, laps,
+               options_.corridor_m.value_or(std::max(
+                   options_.least_corridor_m, options_.corridor_lengths * space_.vehicle().length_m()))));
+  }
   /// Call while someone else drives, or the pose is lost. The task stays; the next step() plans it afresh.
   void interrupt();
   /// For when they may have been placed from a wrong pose.
@@ -69,8 +73,12 @@ class Pilot {
   void stop(PilotStatus outcome);
   void advance_state(const Motion& motion, bool at_rest);
   void plan_from_rest(const Motion& motion);
+  void swap_spaces();
   void watch_path(const Motion& motion, bool at_rest);
   void arrive(const Motion& motion);
+  bool approach_again(const Motion& motion);
+  bool wants_detour() const;
+  void give_up_or_look_again();
   bool has_strayed(const Motion& motion) const;
   void plan_detour(const Motion& motion);
   planning::Plan plan_round_hazards(std::span<const PathPoint> kept);
@@ -80,6 +88,8 @@ class Pilot {
   MotionLimits limits_;
   planning::FreeSpace space_;  // holds obstacles only while a plan is made
   const Geometry& geometry_ = space_.geometry();
+  std::optional<planning::FreeSpace> other_space_;  // with a map's unknown cells free; the two swap
+  bool is_in_unknown_ = false;
   Predictor predictor_;
   PathTracker tracker_;
   ObstacleTracker obstacles_;
@@ -91,11 +101,14 @@ class Pilot {
   PilotStatus outcome_ = PilotStatus::kIdle;  // of kStopping
   bool has_path_ = false;                     // to steer along, even while it brakes
   bool has_new_scan_ = false;
+  bool has_looked_again_ = false;
   int plan_count_ = 0;
   int corrections_ = 0;
   int64_t t_ns_ = 0;
   int64_t period_ns_ = kControlPeriodNs;  // a link that loses packets skips some steps
   int64_t waited_ns_ = 0;                 // at an obstacle; it runs on through new plans
+  int64_t blocked_ns_ = 0;                // how much of that counts against its patience
+  int64_t clear_ns_ = 0;                  // when there was last nothing to go round
   int64_t next_detour_ns_ = 0;
   int64_t progress_ns_ = 0;  // when the car last made progress, and where
   Eigen::Vector2d progress_m_ = Eigen::Vector2d::Zero();

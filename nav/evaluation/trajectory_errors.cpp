@@ -1,5 +1,7 @@
 #include "navforge/nav/evaluation/trajectory_errors.hpp"
 
+#include <Eigen/SVD>
+
 #include "navforge/engine/core/geodesy/frames.hpp"
 #include "navforge/engine/core/time/gps_time.hpp"
 
@@ -23,19 +25,53 @@ Eigen::Vector3d angles_deg(const Eigen::Matrix3d& level_R_body) {
 
 }  // namespace
 
+Eigen::Matrix3d ecef_R_body_of(const Epoch& epoch, const TruePoint& truth) {
+  return ecef_R_body_of(epoch,
+                        angles_deg(ecef_R_level_at(truth.position_ecef_m).transpose() * truth.ecef_R_body));
+}
+
 Alignment::Alignment(const Epoch& first, const TruePoint& truth)
     : from_ecef_m_(first.position_ecef_m), to_ecef_m_(truth.position_ecef_m) {
-  if (std::isnan(first.attitude_deg.z())) return;
-  const Eigen::Vector3d true_deg = angles_deg(ecef_R_level_at(to_ecef_m_).transpose() * truth.ecef_R_body);
-  turn_ = truth.ecef_R_body * ecef_R_body_of(first, true_deg).transpose();
+  if (!std::isnan(first.attitude_deg.z()))
+    turn_ = truth.ecef_R_body * ecef_R_body_of(first, truth).transpose();
+}
+
+void AlignmentFit::add(const Epoch& epoch, const TruePoint& truth) {
+  const Eigen::Vector3d estimated_m = epoch.position_ecef_m - first_.from_ecef_m_;
+  const Eigen::Vector3d true_m = truth.position_ecef_m - first_.to_ecef_m_;
+  ++count_;
+  estimated_m_ += estimated_m;
+  true_m_ += true_m;
+  estimated_m2_ += estimated_m.squaredNorm();
+  products_m2_ += true_m * estimated_m.transpose();
+}
+
+// A straight path leaves the turn about itself open, and a trace of the first pose's then settles it.
+Alignment AlignmentFit::solved(bool with_scale) const {
+  const Eigen::Matrix3d covariance_m2 = products_m2_ - true_m_ * estimated_m_.transpose() / count_;
+  const Eigen::JacobiSVD<Eigen::Matrix3d> svd(
+      covariance_m2 + (1e-7 * covariance_m2.norm() + 1e-12) * first_.turn_,
+      Eigen::ComputeFullU | Eigen::ComputeFullV);
+  const Eigen::Vector3d signs(1, 1, (svd.matrixU() * svd.matrixV().transpose()).determinant());
+  Alignment best = first_;
+  best.from_ecef_m_ += estimated_m_ / count_;
+  best.to_ecef_m_ += true_m_ / count_;
+  best.turn_ = svd.matrixU() * signs.asDiagonal() * svd.matrixV().transpose();
+  const double spread_m2 = estimated_m2_ - estimated_m_.squaredNorm() / count_;
+  if (with_scale && spread_m2 > 1e-12)
+    best.scale_ = (best.turn_.transpose() * covariance_m2).trace() / spread_m2;
+  return best;
 }
 
 void Alignment::apply(Epoch& epoch) const {
-  const Eigen::Vector3d position_ecef_m = to_ecef_m_ + turn_ * (epoch.position_ecef_m - from_ecef_m_);
+  const Eigen::Vector3d position_ecef_m =
+      to_ecef_m_ + scale_ * turn_ * (epoch.position_ecef_m - from_ecef_m_);
   const Eigen::Matrix3d level_R_old = ecef_R_level_at(position_ecef_m).transpose() * turn_;
-  const Eigen::Vector3d turned_deg = angles_deg(level_R_old * ecef_R_body_of(epoch, {0, 0, 0}));
+  const Eigen::Vector3d turned_deg =
+      angles_deg(level_R_old * ecef_R_body_of(epoch, Eigen::Vector3d(0, 0, 0)));
   epoch.attitude_deg = epoch.attitude_deg.array().isFinite().select(turned_deg, epoch.attitude_deg);
-  epoch.velocity_enu_mps = level_R_old * ecef_R_level_at(epoch.position_ecef_m) * epoch.velocity_enu_mps;
+  epoch.velocity_enu_mps =
+      scale_ * level_R_old * ecef_R_level_at(epoch.position_ecef_m) * epoch.velocity_enu_mps;
   epoch.position_ecef_m = position_ecef_m;
 }
 

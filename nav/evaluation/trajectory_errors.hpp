@@ -24,16 +24,41 @@ struct TruePoint {
   Eigen::Matrix3d ecef_R_body;
 };
 
-/// The rigid motion that puts one epoch on the truth. With no heading it is a shift.
+/// Angles that the epoch lacks are the truth's.
+Eigen::Matrix3d ecef_R_body_of(const Epoch& epoch, const TruePoint& truth);
+
 class Alignment {
  public:
+  /// The rigid motion that puts one epoch on the truth. With no heading it is a shift.
   Alignment(const Epoch& first, const TruePoint& truth);
   void apply(Epoch& epoch) const;
+  double scale() const { return scale_; }
 
  private:
+  friend class AlignmentFit;
+
   Eigen::Vector3d from_ecef_m_;
   Eigen::Vector3d to_ecef_m_;
   Eigen::Matrix3d turn_ = Eigen::Matrix3d::Identity();
+  double scale_ = 1;
+};
+
+/// The alignment with the least squared error of position (Umeyama, 1991), in constant memory.
+class AlignmentFit {
+ public:
+  AlignmentFit(const Epoch& first, const TruePoint& truth) : first_(first, truth) {}
+  /// The first epoch too.
+  void add(const Epoch& epoch, const TruePoint& truth);
+  Alignment solved(bool with_scale) const;
+
+ private:
+  Alignment first_;
+  // Sums over the epochs, of positions from the first.
+  double count_ = 0;
+  Eigen::Vector3d estimated_m_ = Eigen::Vector3d::Zero();
+  Eigen::Vector3d true_m_ = Eigen::Vector3d::Zero();
+  double estimated_m2_ = 0;
+  Eigen::Matrix3d products_m2_ = Eigen::Matrix3d::Zero();
 };
 
 /// The first nine are signed, and in the order of Epoch::sigma. The rest are lengths.

@@ -1,1 +1,2 @@
-navforge_module(mapping PUBLIC navforge_localization PRIVATE navforge_io)
+navforge_module(mapping PUBLIC navforge_localization PRIVATE navforge_io ceres_with_eigen)
+set_source_files_properties(landmark_graph.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

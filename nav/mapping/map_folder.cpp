@@ -44,7 +44,9 @@ void flush_to_disk(const std::filesystem::path& path) {
 std::string write_map_folder(const std::filesystem::path& folder, const Mapper& mapper) {
   const OccupancyGrid grid = mapper.grid();
   if (std::ranges::all_of(grid.cells, [](Occupancy cell) { return cell == Occupancy::kUnknown; }))
-    throw InputError("no scan has a range within the lidar's reach, so there is nothing to map");
+    throw InputError("{}, so there is nothing to map",
+                     mapper.has_lidar() ? "no scan has a range within the lidar's reach"
+                                        : "no landmark was seen from places far enough apart");
   const std::vector<Landmark> landmarks = mapper.landmarks();
   create_directories(folder);
   write_file(folder / "trajectory.tum", tum_text(mapper.trajectory()));
@@ -53,9 +55,9 @@ std::string write_map_folder(const std::filesystem::path& folder, const Mapper& 
   for (const char* name : kMapFileNames) flush_to_disk(folder / name);
   const MapperCounts counts = mapper.counts();
   return fmt::format(
-      "{:.1f} by {:.1f} m and {} landmarks, from {} scans ({} keyframes), {} loop closures and {} GPS fixes",
+      "{:.1f} by {:.1f} m and {} landmarks, from {} {} ({} keyframes), {} loop closures and {} GPS fixes",
       grid.width * grid.resolution_m, grid.height * grid.resolution_m, landmarks.size(), counts.scans,
-      counts.keyframes, counts.loops, counts.fixes);
+      mapper.has_lidar() ? "scans" : "frames", counts.keyframes, counts.loops, counts.fixes);
 }
 
 std::string write_new_map_folder(const std::filesystem::path& folder, const Mapper& mapper) {

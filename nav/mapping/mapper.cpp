@@ -30,29 +30,95 @@ MapperCounts Mapper::counts() const {
 OccupancyGrid Mapper::grid() const {
   double resolution_m = options_.resolution_m;
   while (options_.may_coarsen && is_too_large(slam_, resolution_m)) resolution_m *= 2;
-  return rendered(slam_, resolution_m, options_.slam.surface);
+  OccupancyGrid map = rendered(slam_, resolution_m, options_.slam.surface);
+  if (!options_.vehicle) return map;
+  std::optional<Pose2> last;
+  for (const StampedPose& pose : trajectory()) {
+    if (last && are_close(*last, pose.map_T_body, {options_.vehicle->length_m() / 8, 0.05})) continue;
+    last = pose.map_T_body;
+    clear_footprint(*last, *options_.vehicle, map);
+  }
+  return map;
+}
+
+Ray Mapper::ray_of(const Feature& feature) const {
+  const Camera& camera = options_.camera.value();
+  return {camera.mount.position_body_m,
+          camera.mount.body_R_sensor * camera.ray_of({feature.u_px, feature.v_px})};
+}
+
+double Mapper::camera_noise_rad() const {
+  const Camera& camera = options_.camera.value();
+  return std::hypot(camera.noise_px / camera.fx_px, options_.landmarks.yaw_sigma_rad);
+}
+
+// Each keyframe takes the kept frame that is nearest in time, which the odometry moves into its own frame.
+std::vector<LandmarkSighting> Mapper::keyframe_sightings() const {
+  std::vector<LandmarkSighting> sightings;
+  size_t frame = 0;
+  for (size_t node = 0; node < slam_.keyframes().size() && frame < frames_.size(); ++node) {
+    const Stamp& stamp = slam_.keyframes()[node].stamp;
+    const auto apart_ns = [&](size_t i) { return std::abs(frames_[i].first.t_ns - stamp.t_ns); };
+    while (frame + 1 < frames_.size() && apart_ns(frame + 1) < apart_ns(frame)) ++frame;
+    const auto& [taken, features] = frames_[frame];
+    if (!are_close(stamp.odom_T_body, taken.odom_T_body, options_.slam.keyframe_spacing)) continue;
+    const size_t count = std::min(features.size(), options_.landmarks.max_features);
+    for (const Feature& feature : std::span(features).first(count)) {
+      const Ray ray = ray_of(feature).placed_by(stamp.odom_T_body.inverse() * taken.odom_T_body);
+      if (ray.along.allFinite()) sightings.push_back({node, feature.id, ray});
+    }
+    ++frame;
+  }
+  return sightings;
+}
+
+void Mapper::refine() {
+  slam_.refine();
+  if (!options_.camera) return;
+  slam_.refine_with(keyframe_sightings(), camera_noise_rad(), options_.landmarks);
+  if (!options_.has_lidar) draw_landmarks();
+}
+
+// A landmark stands for a wall, and the way to it is free. One that is below the body's origin may be on the
+// ground.
+void Mapper::draw_landmarks() {
+  std::map<int32_t, Eigen::Vector3d> places_m;
+  for (const Landmark& landmark : landmarks()) places_m[landmark.id] = landmark.position_map_m;
+  std::map<size_t, std::vector<Beam>> beams;
+  for (const auto& [node, id, ray] : keyframe_sightings()) {
+    const auto place = places_m.find(id);
+    if (place == places_m.end()) continue;
+    const Eigen::Vector2d from_m = ray.from_m.head<2>();
+    const Eigen::Vector2d to_m =
+        slam_.graph().map_T_nodes[node].inverse() * Eigen::Vector2d(place->second.head<2>());
+    const bool is_match = ((to_m - from_m).normalized() - ray.along.head<2>().normalized()).norm() <
+                          options_.landmarks.wrong_match_rad;
+    if (is_match)
+      beams[node].push_back({from_m, to_m,
+                             place->second.z() - slam_.lean_at(slam_.keyframes()[node].stamp.t_ns).up_m >
+                                 -options_.landmarks.max_sigma_m});
+  }
+  for (auto& [node, own] : beams) {
+    std::ranges::sort(own, {}, [](const Beam& beam) {
+      return std::atan2(beam.to_m.y() - beam.from_m.y(), beam.to_m.x() - beam.from_m.x());
+    });
+    slam_.set_beams(node, std::move(own));
+  }
 }
 
 std::vector<Landmark> Mapper::landmarks() const {
   if (!options_.camera) return {};
-  const Camera& camera = *options_.camera;
   std::map<int32_t, std::vector<Ray>> rays;
   for (const auto& [stamp, features] : frames_) {
     const Pose2 body = slam_.map_T_body(stamp);
-    Eigen::Matrix3d map_R_body = Eigen::Matrix3d::Identity();
-    map_R_body.topLeftCorner<2, 2>() = body.rotation();
-    const Eigen::Vector3d camera_m =
-        Eigen::Vector3d(body.x_m, body.y_m, 0) + map_R_body * camera.mount.position_body_m;
-    const Eigen::Matrix3d map_R_camera = map_R_body * camera.mount.body_R_sensor;
     for (const Feature& feature : features) {
-      const Eigen::Vector3d along = map_R_camera * camera.ray_of({feature.u_px, feature.v_px});
-      if (along.allFinite()) rays[feature.id].push_back({camera_m, along});
+      const Ray ray = ray_of(feature).placed_by(body, slam_.lean_at(stamp.t_ns));
+      if (ray.along.allFinite()) rays[feature.id].push_back(ray);
     }
   }
-  const double noise_rad = std::hypot(camera.noise_px / camera.fx_px, options_.landmarks.yaw_sigma_rad);
   std::vector<Landmark> result;
   for (const auto& [id, own] : rays) {
-    if (const auto point_m = triangulated(own, noise_rad, options_.landmarks))
+    if (const auto point_m = triangulated(own, camera_noise_rad(), options_.landmarks))
       result.push_back({id, *point_m});
   }
   return result;
@@ -69,14 +135,18 @@ void Mapper::use_waiting() {
   waiting_.deliver(odometry_, [&](int64_t, const auto& message) { use(message); });
 }
 
+void Mapper::check_size() const {
+  const size_t count = slam_.keyframes().size();
+  if (count == kMostKeyframes)
+    throw InputError("the drive is over the limit of {} keyframes, which are about {} m apart",
+                     kMostKeyframes, options_.slam.keyframe_spacing.distance_m);
+  if (count % 512 == 0 && !options_.may_coarsen) grid_around(slam_, options_.resolution_m);
+}
+
 void Mapper::use(const Scan& scan) {
   if (scan.ranges_m.empty() || (!scans_.empty() && scan.t_ns <= scans_.back().t_ns)) return;
   if (const Stamp stamp = stamp_at(scan.end_ns()); slam_.wants(stamp)) {
-    const size_t count = slam_.keyframes().size();
-    if (count == kMostKeyframes)
-      throw InputError("the drive is over the limit of {} keyframes, which are about {} m apart",
-                       kMostKeyframes, options_.slam.keyframe_spacing.distance_m);
-    if (count % 512 == 0 && !options_.may_coarsen) grid_around(slam_, options_.resolution_m);
+    check_size();
     std::vector<Beam> beams = localization::thinned(odometry_.beams_of(scan), 0, options_.max_beams);
     beams.shrink_to_fit();
     slam_.add(stamp, std::move(beams));
@@ -86,8 +156,15 @@ void Mapper::use(const Scan& scan) {
 
 void Mapper::use(const CameraFrame& frame) {
   const Stamp stamp = stamp_at(frame.t_ns);
-  if (!options_.camera || (!frames_.empty() && are_close(frames_.back().first.odom_T_body, stamp.odom_T_body,
-                                                         options_.landmarks.frame_spacing)))
+  if (!options_.camera) return;
+  const bool is_keyframe = !options_.has_lidar && slam_.wants(stamp);
+  if (is_keyframe) {
+    check_size();
+    slam_.add(stamp);
+  }
+  if (!options_.has_lidar) scans_.push_back(stamp);
+  if (!is_keyframe && !frames_.empty() &&
+      are_close(frames_.back().first.odom_T_body, stamp.odom_T_body, options_.landmarks.frame_spacing))
     return;
   frames_.emplace_back(stamp, frame.features);
 }

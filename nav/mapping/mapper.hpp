@@ -6,6 +6,7 @@
 #include "navforge/engine/core/plane/camera.hpp"
 #include "navforge/engine/core/plane/grid.hpp"
 #include "navforge/engine/core/plane/messages.hpp"
+#include "navforge/engine/core/plane/vehicle.hpp"
 #include "navforge/nav/localization/odometry_buffer.hpp"
 #include "navforge/nav/mapping/slam.hpp"
 
@@ -30,7 +31,9 @@ struct MapperOptions {
   /// The pose at the first odometry. Without it the map's frame is that of the fixes, or else the odometry's.
   std::optional<Pose2> start;
   std::optional<Camera> camera;
-  size_t max_beams = 1200;  // of a keyframe
+  std::optional<Vehicle> vehicle;  // the ground that it has covered is free
+  bool has_lidar = true;           // without one, the camera's frames make the keyframes
+  size_t max_beams = 1200;         // of a keyframe
   SlamOptions slam;
   LandmarkOptions landmarks;
   FixOptions fixes;
@@ -43,7 +46,8 @@ struct MapperCounts {
   size_t fixes = 0;
 };
 
-/// Lidar SLAM on a graph of keyframes. The same messages give the same map.
+/// SLAM on a graph of keyframes, from a lidar, a camera's landmarks, or both. The same messages give the same
+/// map.
 ///
 /// Messages may come up to two seconds late. One that is ahead of the odometry waits for it.
 class Mapper {
@@ -58,17 +62,19 @@ class Mapper {
   void add(const CameraFrame& frame) { enqueue(frame.t_ns, frame); }
   void add(const PositionFix& fix) { enqueue(fix.t_ns, fix); }
 
-  /// Matches each keyframe with its neighbours and solves again. Call it before saving; messages may follow.
-  void refine() { slam_.refine(); }
+  /// Matches each keyframe with its neighbours and solves again, with the landmarks too. Call it before
+  /// saving; messages may follow.
+  void refine();
 
   /// At the latest odometry. It jumps when a loop closes.
   Pose2 map_T_body() const { return slam_.map_T_body(stamp_at(INT64_MAX)); }
   MapperCounts counts() const;
+  bool has_lidar() const { return options_.has_lidar; }
 
   /// These are made afresh on each call.
   OccupancyGrid grid() const;
   std::vector<Landmark> landmarks() const;
-  /// A pose for each scan, at the time of its first beam.
+  /// A pose for each scan, at the time of its first beam. With no lidar, one for each frame.
   std::vector<StampedPose> trajectory() const;
 
  private:
@@ -77,6 +83,11 @@ class Mapper {
     waiting_.push(t_ns, message);
     use_waiting();
   }
+  Ray ray_of(const Feature& feature) const;
+  double camera_noise_rad() const;
+  std::vector<LandmarkSighting> keyframe_sightings() const;
+  void draw_landmarks();
+  void check_size() const;
   void use_waiting();
   void use(const Scan& scan);
   void use(const CameraFrame& frame);

@@ -114,11 +114,23 @@ struct SlamOptions {
 struct LandmarkOptions {
   size_t min_rays = 3;
   size_t max_trials = 12;
-  double max_sigma_m = 0.05;  // of a landmark that is kept
+  double max_sigma_m = 0.05;      // of a landmark that is kept
+  double max_sigma_share = 0.01;  // or of its range, if that is more
   double inlier_m = 0.03;
   double inlier_sigmas = 3;
   double yaw_sigma_rad = 0.002;            // of the solved poses
   PoseSpread frame_spacing = {0.15, 0.2};  // between the frames that are kept
+  // In the graph.
+  size_t run_keyframes = 25;      // whose sightings of a landmark share a point
+  double first_sigma_rad = 0.01;  // of the odometry within a run
+  double max_first_sigma_m = 5;   // of a run's point
+  double climb_sigma_m = 0.02;    // from one keyframe to the next
+  double lean_step_sigma_rad = 0.01;
+  double lean_sigma_rad = 0.1;
+  double level_noises = 2;  // of a sighting; an RMS lean below it counts as none
+  double wrong_match_rad = 0.1;
+  std::array<double, 2> tie_sigmas_m = {1, 0.01};
+  size_t max_features = 48;  // of a keyframe
 };
 
 /// GPS fixes.

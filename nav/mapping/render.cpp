@@ -141,4 +141,27 @@ OccupancyGrid rendered(const Slam& slam, double resolution_m, const SurfaceOptio
   return grid;
 }
 
+void clear_footprint(const Pose2& map_T_body, const Vehicle& vehicle, OccupancyGrid& map) {
+  const double around_m = 2 * map.resolution_m + vehicle.width_m / 10;
+  const Eigen::Vector2d middle_m =
+      map_T_body * Eigen::Vector2d((vehicle.front_m() - vehicle.rear_overhang_m) / 2, 0);
+  const Eigen::Array2d half_m = Eigen::Array2d(vehicle.length_m(), vehicle.width_m) / 2 + around_m;
+  const int reach = 1 + static_cast<int>(half_m.matrix().norm() / map.resolution_m);
+  const auto middle = [&]() -> Eigen::Array2i {
+    return map.cells_from_map(middle_m).array().floor().cast<int>();
+  };
+  const Eigen::Array2i below = (reach - middle()).max(0);
+  const Eigen::Array2i above = (middle() + reach + 1 - Eigen::Array2i(map.width, map.height)).max(0);
+  if (below.any() || above.any()) map = map.widened(below, above, Occupancy::kUnknown);
+  const Eigen::Matrix2d body_R_map = map_T_body.rotation().transpose();
+  const Eigen::Array2i cell = middle();
+  for (int y = cell.y() - reach; y <= cell.y() + reach; ++y) {
+    for (int x = cell.x() - reach; x <= cell.x() + reach; ++x) {
+      if (map.contains(x, y) && map.at(x, y) == Occupancy::kUnknown &&
+          ((body_R_map * (map.centre_map_m(x, y) - middle_m)).array().abs() < half_m).all())
+        map.at(x, y) = Occupancy::kFree;
+    }
+  }
+}
+
 }  // namespace navforge::mapping

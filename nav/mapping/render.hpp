@@ -1,5 +1,6 @@
 #pragma once
 
+#include "navforge/engine/core/plane/vehicle.hpp"
 #include "navforge/nav/mapping/slam.hpp"
 
 namespace navforge::mapping {
@@ -11,5 +12,8 @@ OccupancyGrid grid_around(const Slam& slam, double resolution_m);
 
 /// A wall's cells lie behind its surface, so that their faces are where the lidar saw it.
 OccupancyGrid rendered(const Slam& slam, double resolution_m, const SurfaceOptions& options);
+
+/// Marks as free the unknown cells under a vehicle and just round it. The map grows if it must.
+void clear_footprint(const Pose2& map_T_body, const Vehicle& vehicle, OccupancyGrid& map);
 
 }  // namespace navforge::mapping

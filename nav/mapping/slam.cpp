@@ -97,6 +97,14 @@ void Slam::add(const Stamp& stamp, std::vector<Beam> beams) {
   if (closed) ++loop_count_;
 }
 
+void Slam::add(const Stamp& stamp) {
+  keyframes_.push_back({stamp});
+  const size_t newest = keyframes_.size() - 1;
+  if (newest == 0) return graph_.map_T_nodes.push_back(map_T_odom_ * stamp.odom_T_body);
+  graph_.edges.push_back({newest - 1, newest, odometry_constraint(newest)});
+  graph_.map_T_nodes.push_back(graph_.map_T_nodes.back() * graph_.edges.back().constraint.from_T_to);
+}
+
 size_t Slam::keyframe_before(int64_t t_ns) const {
   const auto after =
       std::ranges::upper_bound(keyframes_, t_ns, {}, [](const Keyframe& one) { return one.stamp.t_ns; });
@@ -122,12 +130,37 @@ void Slam::refine() {
   for (const size_t index : odometry_edges_)
     graph_.edges[index].constraint = odometry_constraint(graph_.edges[index].to);
   fit_priors();
+  if (std::ranges::all_of(keyframes_, [](const Keyframe& one) { return one.surface.empty(); })) return;
   for (int round = 0; round < options_.refinement_rounds; ++round) {
-    PoseGraph dense = graph_;
-    std::ranges::move(neighbour_edges(keyframes_, graph_, options_), std::back_inserter(dense.edges));
+    neighbour_edges_ = neighbour_edges(keyframes_, graph_, options_);
+    PoseGraph dense = dense_graph();
     dense.optimize(PoseGraph::Loss::kCauchy);
     graph_.map_T_nodes = std::move(dense.map_T_nodes);
   }
+}
+
+PoseGraph Slam::dense_graph() const {
+  PoseGraph dense = graph_;
+  dense.edges.insert(dense.edges.end(), neighbour_edges_.begin(), neighbour_edges_.end());
+  return dense;
+}
+
+void Slam::refine_with(std::span<const LandmarkSighting> sightings, double noise_rad,
+                       const LandmarkOptions& options) {
+  PoseGraph dense = dense_graph();
+  with_landmarks_ = solve_with_landmarks(dense, sightings, noise_rad, options);
+  graph_.map_T_nodes = std::move(dense.map_T_nodes);
+}
+
+Lean Slam::lean_at(int64_t t_ns) const {
+  const std::vector<Lean>& leans = with_landmarks_.leans;
+  if (leans.empty()) return {};
+  const size_t before = keyframe_before(t_ns);
+  if (before + 1 >= leans.size()) return leans.back();
+  const int64_t from_ns = keyframes_[before].stamp.t_ns;
+  const double share =
+      seconds_from_ns(t_ns - from_ns) / seconds_from_ns(keyframes_[before + 1].stamp.t_ns - from_ns);
+  return leans[before].towards(leans[before + 1], std::max(share, 0.0));
 }
 
 Pose2 Slam::map_T_body(const Stamp& stamp) const {

@@ -55,7 +55,11 @@ std::optional<Eigen::Vector3d> triangulated(std::span<const Ray> rays, double no
   }
   if (best.size() < options.min_rays || 2 * best.size() <= rays.size()) return std::nullopt;
   const Intersection intersection = intersect(best, intersect(best, {}, noise_rad).point_m, noise_rad);
-  return intersection.sigma_m < options.max_sigma_m ? std::optional(intersection.point_m) : std::nullopt;
+  return intersection.sigma_m < std::max(options.max_sigma_m,
+                                         options.max_sigma_share *
+                                             (intersection.point_m - best[best.size() / 2].from_m).norm())
+             ? std::optional(intersection.point_m)
+             : std::nullopt;
 }
 
 }  // namespace navforge::mapping

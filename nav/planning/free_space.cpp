@@ -8,14 +8,15 @@ namespace navforge::planning {
 namespace {
 
 // From a cell's corner, the nearest point of a solid cell is also a corner, so distances there are exact.
-OccupancyGrid solid_corners(const OccupancyGrid& map) {
+OccupancyGrid solid_corners(const OccupancyGrid& map, Beyond beyond) {
   OccupancyGrid corners = {map.map_T_grid, map.resolution_m, map.width + 1, map.height + 1};
-  corners.cells.assign(static_cast<size_t>(corners.width) * corners.height, Occupancy::kOccupied);
+  corners.cells.assign(static_cast<size_t>(corners.width) * corners.height,
+                       beyond == Beyond::kSolid ? Occupancy::kOccupied : Occupancy::kFree);
   for (int y = 1; y < map.height; ++y) {
     for (int x = 1; x < map.width; ++x) {
-      if (!is_not_free(map.at(x, y)) && !is_not_free(map.at(x - 1, y)) && !is_not_free(map.at(x, y - 1)) &&
-          !is_not_free(map.at(x - 1, y - 1)))
-        corners.at(x, y) = Occupancy::kFree;
+      const bool is_solid = is_not_free(map.at(x, y)) || is_not_free(map.at(x - 1, y)) ||
+                            is_not_free(map.at(x, y - 1)) || is_not_free(map.at(x - 1, y - 1));
+      corners.at(x, y) = is_solid ? Occupancy::kOccupied : Occupancy::kFree;
     }
   }
   return corners;
@@ -39,26 +40,24 @@ FreeSpace::Field::Field(Grid<float> corners, double outside)
       cells_per_m(corners_m.map_T_grid.rotation().transpose() / corners_m.resolution_m),
       outside_m(outside) {}
 
-double FreeSpace::Field::at(const Eigen::Vector2d& map_m) const {
-  const Eigen::Vector2d place = cells_per_m * (map_m - corners_m.map_T_grid.position_m());
-  if (!(place.x() >= 0 && place.y() >= 0 && place.x() < corners_m.width - 1 &&
-        place.y() < corners_m.height - 1))
-    return outside_m;
-  const int x = static_cast<int>(place.x());
-  const int y = static_cast<int>(place.y());
-  const float* low = &corners_m.at(x, y);
-  const float* high = low + corners_m.width;
-  const double below_m = low[0] + (place.x() - x) * (low[1] - low[0]);
-  const double above_m = high[0] + (place.x() - x) * (high[1] - high[0]);
-  return below_m + (place.y() - y) * (above_m - below_m);
-}
-
-FreeSpace::FreeSpace(const OccupancyGrid& map, const Vehicle& vehicle, PlannerOptions options)
+FreeSpace::FreeSpace(const OccupancyGrid& map, const Vehicle& vehicle, PlannerOptions options, Beyond beyond)
     : vehicle_(vehicle), options_(std::move(options)), geometry_(vehicle, options_.limits) {
   if (map.cells.empty()) return;
-  walls_ = Field(distance_field(solid_corners(map), is_occupied), 0);
+  walls_ = Field(distance_field(solid_corners(map, beyond), is_occupied),
+                 beyond == Beyond::kSolid ? 0 : Field().outside_m);
   for (const int x : {0, map.width}) {
     for (const int y : {0, map.height}) bounds_.include(map.centre_map_m(x, y), map.resolution_m);
+  }
+  if (beyond == Beyond::kFree) {
+    open_map_bounds_ = bounds_;
+    return;
+  }
+  coarse_walls_m_ = bounds_.grid(geometry_.half_m.minCoeff(), 4e6, 0);
+  for (int y = 0; y < coarse_walls_m_.height; ++y) {
+    for (int x = 0; x < coarse_walls_m_.width; ++x)
+      coarse_walls_m_.at(x, y) =
+          static_cast<float>(walls_.at(coarse_walls_m_.map_T_grid.position_m() +
+                                       coarse_walls_m_.resolution_m * Eigen::Vector2d(x + 0.5, y + 0.5)));
   }
 }
 
@@ -66,13 +65,29 @@ void FreeSpace::set_obstacles(std::span<const Eigen::Vector2d> points_map_m) {
   const double reach_m = geometry_.half_m.norm() + std::max(geometry_.comfort_m, geometry_.turn_radius_m);
   Bounds bounds;
   for (const Eigen::Vector2d& point_m : points_map_m) bounds.include(point_m, reach_m);
-  if (is_open_ground()) bounds_ = bounds;
+  if (is_open_ground() || open_map_bounds_) bounds_ = bounds;
+  if (open_map_bounds_) {
+    for (const Eigen::Vector2d& corner_m : {open_map_bounds_->low_m, open_map_bounds_->high_m})
+      bounds_.include(corner_m, 0);
+  }
   obstacles_ = {};
   if (points_map_m.empty()) return;
 
   Grid<float> field = bounds.grid(geometry_.margin_m / 2, 4e6, static_cast<float>(reach_m));
   const double cell_m = field.resolution_m;
   const int reach = static_cast<int>(reach_m / cell_m);
+  // A whole building's walls are quicker by a transform, which moves each point to its nearest corner.
+  constexpr double kTransformCost = 6;  // for each cell, against one cell of one point
+  if (static_cast<double>(points_map_m.size()) * 4 * reach * reach >
+      kTransformCost * static_cast<double>(field.cells.size())) {
+    OccupancyGrid corners = field.filled_with(Occupancy::kFree);
+    for (const Eigen::Vector2d& point_m : points_map_m) {
+      const Eigen::Array2i corner = field.cells_from_map(point_m).array().round().cast<int>();
+      corners.at(corner.x(), corner.y()) = Occupancy::kOccupied;
+    }
+    obstacles_ = Field(distance_field(corners, is_occupied), reach_m);
+    return;
+  }
   for (const Eigen::Vector2d& point_m : points_map_m) {
     const Eigen::Vector2d place = field.cells_from_map(point_m);
     const Eigen::Vector2i low = (place.cast<int>().array() - reach).max(0);

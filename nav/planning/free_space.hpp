@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "navforge/engine/core/plane/grid.hpp"
@@ -20,11 +21,15 @@ struct Bounds {
   Grid<float> grid(double cell_m, double most_cells, float value) const;
 };
 
-/// Where one vehicle fits. A map's occupied and unknown cells are solid squares, as is all beyond its edge.
+/// What lies past a map's edge.
+enum class Beyond { kSolid, kFree };
+
+/// Where one vehicle fits. A map's occupied and unknown cells are solid squares.
 /// An empty map is open ground.
 class FreeSpace {
  public:
-  FreeSpace(const OccupancyGrid& map, const Vehicle& vehicle, PlannerOptions options = {});
+  FreeSpace(const OccupancyGrid& map, const Vehicle& vehicle, PlannerOptions options = {},
+            Beyond beyond = Beyond::kSolid);
 
   /// Points that the map lacks. They replace those given before.
   void set_obstacles(std::span<const Eigen::Vector2d> points_map_m);
@@ -32,7 +37,7 @@ class FreeSpace {
   double wall_distance_m(const Eigen::Vector2d& map_m) const { return walls_.at(map_m); }
   /// To a wall or an obstacle. Beyond a turning radius from the footprint it may be understated.
   double distance_m(const Eigen::Vector2d& map_m) const {
-    return std::min(walls_.at(map_m), obstacles_.at(map_m));
+    return std::min(walls_.at(map_m), obstacle_distance_m(map_m));
   }
 
   /// From the footprint, up to Geometry::comfort_m. It is not above zero in contact.
@@ -43,6 +48,13 @@ class FreeSpace {
 
   /// The pose, or if that touches, the clearest one within Geometry::margin_m of it.
   Pose2 nudged_clear(const Pose2& map_T_body) const;
+
+  /// The distance to a wall at the middles of cells half as wide as the car. A search that covers much of the
+  /// map finds these in the cache, and the fine field not. It is empty unless the map's edge is solid.
+  const Grid<float>& coarse_wall_distances_m() const { return coarse_walls_m_; }
+  double obstacle_distance_m(const Eigen::Vector2d& map_m) const {
+    return obstacles_.corners_m.cells.empty() ? obstacles_.outside_m : obstacles_.at(map_m);
+  }
 
   const Vehicle& vehicle() const { return vehicle_; }
   const PlannerOptions& options() const { return options_; }
@@ -70,8 +82,24 @@ class FreeSpace {
   Geometry geometry_;
   Field walls_;
   Field obstacles_;
+  Grid<float> coarse_walls_m_;
   Bounds bounds_;
+  std::optional<Bounds> open_map_bounds_;  // of a map that may be left
 };
+
+[[gnu::always_inline]] inline double FreeSpace::Field::at(const Eigen::Vector2d& map_m) const {
+  const Eigen::Vector2d place = cells_per_m * (map_m - corners_m.map_T_grid.position_m());
+  if (!(place.x() >= 0 && place.y() >= 0 && place.x() < corners_m.width - 1 &&
+        place.y() < corners_m.height - 1))
+    return outside_m;
+  const int x = static_cast<int>(place.x());
+  const int y = static_cast<int>(place.y());
+  const float* low = &corners_m.at(x, y);
+  const float* high = low + corners_m.width;
+  const double below_m = low[0] + (place.x() - x) * (low[1] - low[0]);
+  const double above_m = high[0] + (place.x() - x) * (high[1] - high[0]);
+  return below_m + (place.y() - y) * (above_m - below_m);
+}
 
 /// Checks arcs with a margin round the footprint, which is relaxed near a start or goal that is too near a
 /// wall.

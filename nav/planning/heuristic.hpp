@@ -1,7 +1,5 @@
 #pragma once
 
-#include <queue>
-
 #include "navforge/nav/planning/free_space.hpp"
 
 namespace navforge::planning {
@@ -22,13 +20,17 @@ class DistanceHeuristic {
 
  private:
   float proximity_cost_at(int x, int y) const;
-  void settle_next();
+  size_t bucket_of(float cost_m) const { return static_cast<size_t>(cost_m / costs_m_.resolution_m); }
+  void open(int index, float cost_m);
+  void settle(int index);
 
   const CollisionChecker& checker_;
   Grid<float> costs_m_;
   std::vector<float> proximity_costs_;  // zero until it is needed
-  using Entry = std::pair<float, int>;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open_;
+  // Dial's queue. A bucket is as wide as the cheapest step, so its cells cannot improve on one another.
+  std::vector<std::vector<int>> buckets_;  // a ring, longer than the dearest step
+  size_t settled_buckets_ = 0;
+  size_t open_count_ = 0;
 };
 
 }  // namespace navforge::planning

@@ -1,5 +1,6 @@
 #include "navforge/nav/planning/hybrid_a_star.hpp"
 
+#include <queue>
 #include <unordered_map>
 #include <utility>
 
@@ -92,14 +93,23 @@ class Search {
 
   void expand(int index) {
     const Node node = nodes_[index];
+    const double step_m = settings_.attempt.step_radii * geometry_.turn_radius_m;
+    const double room_m = checker_.space().distance_m(geometry_.centre_of(node.pose)) -
+                          geometry_.half_m.norm() - geometry_.margin_m;
+    const bool is_in_the_open =
+        room_m > step_m * (1 + std::abs(geometry_.centre_m) / geometry_.turn_radius_m);
     for (const int gear : {1, -1}) {
       for (const double turn : {0.0, -options_.gentle_turn, options_.gentle_turn, -1.0, 1.0}) {
+        const Arc whole = {turn / geometry_.turn_radius_m, gear * step_m};
+        const Node next = {advanced(node.pose, whole), whole, index, node.cost_m + cost_m(node.arc, whole)};
+        if (room_m > 0 && !improves(next)) continue;
         // A move that is cut short by a wall is what gets a car out of a tight place.
-        const Arc arc = checker_.drivable(
-            node.pose,
-            {turn / geometry_.turn_radius_m, gear * settings_.attempt.step_radii * geometry_.turn_radius_m});
-        if (arc.length_m != 0)
+        const Arc arc = is_in_the_open ? whole : checker_.drivable(node.pose, whole);
+        if (arc.length_m == whole.length_m) {
+          add(next);
+        } else if (arc.length_m != 0) {
           add({advanced(node.pose, arc), arc, index, node.cost_m + cost_m(node.arc, arc)});
+        }
       }
     }
   }

@@ -255,7 +255,7 @@ class Receiver {
            handover.oscillator.at(first).code_s * target.component->chip_rate_hz(), cn0_dbhz});
     std::unique_ptr<Decoder>& decoder = decoders_[&target];
     if (!decoder) decoder = make_decoder(*target.data, target.satellite, target.frequency_channel);
-    if (decoder) channels_.emplace_back(handover, *decoder, config_.loops);
+    channels_.emplace_back(handover, *decoder, config_.loops);
   }
 
   void drop_lost_channels() {

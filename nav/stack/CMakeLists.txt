@@ -1,1 +1,1 @@
-navforge_module(stack PUBLIC navforge_odometry navforge_fusion navforge_localization navforge_control)
+navforge_module(stack PUBLIC navforge_mapping navforge_odometry navforge_fusion navforge_localization navforge_control)

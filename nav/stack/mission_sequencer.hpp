@@ -25,6 +25,9 @@ class MissionSequencer {
     return Command{t_ns, script[steps_done_].speed_mps, script[steps_done_].steering_rad};
   }
 
+  /// Of the step that `advance_script` last gave.
+  bool is_guarded() const { return !has_steps_left() || mission_.manual[steps_done_].is_guarded; }
+
   /// None while one runs, or if none is left.
   std::optional<size_t> next_task() const {
     return !running_ && has_tasks_left() ? std::optional(next_) : std::nullopt;

@@ -2,14 +2,20 @@
 
 #include "navforge/engine/core/plane/map_frame.hpp"
 #include "navforge/nav/localization/odometry_buffer.hpp"
+#include "navforge/nav/stack/map_cover.hpp"
 
 namespace navforge::stack {
 
 PoseTracker::PoseTracker(const OccupancyGrid& map, const Vehicle& vehicle, const PoseTrackerConfig& config)
     : config_(config), reckoning_(vehicle, config.odometry), map_T_odom_(config.initial_pose) {
+  if (config.mapper) {
+    mapper_.emplace(*config.mapper);
+    return;
+  }
   if (config.gnss) navigator_.emplace(*config.gnss);
   if (!config.uses_lidar && !config.camera && !config.gnss) return;
   localizer_.emplace(map, config.landmarks, config.camera, config.seed, config.localizer);
+  if (config.may_leave_map && config.uses_lidar) map_ = map;
   if (config.initial_pose)
     localizer_->start_at(*config.initial_pose, config.initial_sigma_m, config.initial_sigma_rad);
 }
@@ -28,17 +34,43 @@ void PoseTracker::add(const Odometry& odometry) {
   history_.push_back(odometry);
   while (history_.front().t_ns < odometry.t_ns - kKeptNs) history_.pop_front();
   if (localizer_) localizer_->add(odometry);
+  if (mapper_) mapper_->add(odometry);
   if (!navigator_) return;
   navigator_->push(fusion::WheelSpeed{odometry.t_ns, odometry.forward_mps});
   pass_on_gnss();
 }
 
 void PoseTracker::add(const Scan& scan) {
-  if (config_.uses_lidar) localizer_->add(scan);
+  if (!map_.cells.empty()) watch_frontier(scan);
+  if (mapper_) mapper_->add(scan);
+  if (localizer_ && config_.uses_lidar && !is_beyond_map_) localizer_->add(scan);
+}
+
+// Beyond the map the localiser would match what it sees to some other place. GNSS needs no mapper there.
+void PoseTracker::watch_frontier(const Scan& scan) {
+  if (!mapper_ && localizer_->state() != localization::LocalizerState::kTracking) {
+    is_beyond_map_ = false;
+    return;
+  }
+  const Pose2 pose = mapper_ ? mapper_->map_T_body() : localizer_->map_T_body();
+  const MapCover cover = map_cover(
+      map_, scan, pose * odometry().odom_T_body.inverse() * localization::interpolate(history_, scan.t_ns));
+  if (cover.beyond > config_.leaving_share && (mapper_ || cover.through_walls < config_.most_through_walls)) {
+    is_beyond_map_ = true;
+    if (!mapper_ && !navigator_)
+      mapper_.emplace(mapping::MapperOptions{.may_coarsen = true, .start = pose}).add(odometry());
+  } else if (is_beyond_map_ && cover.beyond < config_.rejoining_share) {
+    is_beyond_map_ = false;
+    if (mapper_) localizer_->start_at(pose, config_.rejoining_sigma_m, config_.initial_sigma_rad);
+  } else if (const std::optional<Pose2> found = localized();
+             mapper_ && !is_beyond_map_ && found &&
+             (found->position_m() - pose.position_m()).norm() < 5 * config_.rejoining_sigma_m) {
+    mapper_.reset();
+  }
 }
 
 void PoseTracker::add(const CameraFrame& frame) {
-  if (config_.camera) localizer_->add(frame);
+  if (localizer_ && config_.camera) localizer_->add(frame);
 }
 
 void PoseTracker::add(const fusion::PositionFix& fix) {
@@ -64,11 +96,15 @@ void PoseTracker::pass_on_gnss() {
   localizer_->add(pose);
 }
 
+std::optional<Pose2> PoseTracker::localized() const {
+  return localizer_->state() == localization::LocalizerState::kTracking && !localizer_->doubts_start()
+             ? std::optional(localizer_->map_T_body())
+             : std::nullopt;
+}
+
 std::optional<Pose2> PoseTracker::map_T_body() const {
-  if (localizer_)
-    return localizer_->state() == localization::LocalizerState::kTracking && !localizer_->doubts_start()
-               ? std::optional(localizer_->map_T_body())
-               : std::nullopt;
+  if (mapper_) return mapper_->map_T_body();
+  if (localizer_) return localized();
   if (map_T_odom_) return *map_T_odom_ * odometry().odom_T_body;
   return std::nullopt;
 }

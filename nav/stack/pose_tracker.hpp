@@ -4,6 +4,7 @@
 
 #include "navforge/nav/fusion/navigator.hpp"
 #include "navforge/nav/localization/localizer.hpp"
+#include "navforge/nav/mapping/mapper.hpp"
 #include "navforge/nav/odometry/dead_reckoning.hpp"
 
 namespace navforge::stack {
@@ -23,6 +24,16 @@ struct PoseTrackerConfig {
   int64_t gnss_period_ns = 500'000'000;  // of the GNSS/INS poses that the localiser is given
   odometry::DeadReckoningOptions odometry;
   localization::LocalizerOptions localizer;
+  /// With this the lidar makes a map, from the initial pose, and there is no other way to localise.
+  std::optional<mapping::MapperOptions> mapper;
+  /// Where much of a scan lies beyond the map, a mapper takes over from the localiser until the car is back.
+  bool may_leave_map = false;
+  double leaving_share = 0.35;  // of the returns
+  double rejoining_share = 0.2;
+  double most_through_walls = 0.15;
+  double rejoining_sigma_m = 0.2;
+
+  bool uses_map() const { return uses_lidar || camera; }
 };
 
 /// Where the vehicle is on the map, from whichever sensors it has.
@@ -49,13 +60,20 @@ class PoseTracker {
   /// The same at a time in the last two seconds.
   std::optional<Pose2> map_T_body(int64_t t_ns) const;
 
+  /// Whether it has only GNSS, which has a position and needs motion for a heading.
+  bool lacks_only_heading() const { return navigator_ && !config_.uses_map() && navigator_->estimate(); }
+  /// Null unless it has mapped from the start.
+  mapping::Mapper* mapper() { return mapper_ && !localizer_ ? &*mapper_ : nullptr; }
+
   /// Of x, y and yaw. Zero when the pose is only dead-reckoned.
   Eigen::Matrix3d covariance() const {
-    return localizer_ ? localizer_->covariance() : Eigen::Matrix3d::Zero();
+    return localizer_ && !mapper_ ? localizer_->covariance() : Eigen::Matrix3d::Zero();
   }
 
  private:
   void pass_on_gnss();
+  void watch_frontier(const Scan& scan);
+  std::optional<Pose2> localized() const;
 
   PoseTrackerConfig config_;
   odometry::DeadReckoning reckoning_;
@@ -63,6 +81,9 @@ class PoseTracker {
   std::optional<Pose2> map_T_odom_;  // with no localiser
   std::optional<localization::Localizer> localizer_;
   std::optional<fusion::Navigator> navigator_;
+  std::optional<mapping::Mapper> mapper_;
+  OccupancyGrid map_;  // only if it may be left
+  bool is_beyond_map_ = false;
   int64_t next_gnss_ns_ = 0;
 };
 

@@ -10,19 +10,12 @@ std::string_view name_of(Activity activity) {
   return kNames[static_cast<int>(activity)];
 }
 
-void Stack::add(const Scan& scan) {
-  tracker_.add(scan);
-  const auto dropouts =
-      std::ranges::count_if(scan.ranges_m, [](float range_m) { return std::isnan(range_m); });
-  const double turn_ns =
-      static_cast<double>(scan.beam_ns) * 2 * std::numbers::pi / std::abs(scan.angle_step_rad);
-  if (100 * dropouts < options_.max_dropout_percent * std::ssize(scan.ranges_m)) {
-    blind_from_ns_ = scan.end_ns() + std::llround(options_.scan_timeout_ns + 2 * turn_ns);
-  } else if (blind_from_ns_ == INT64_MAX) {
-    blind_from_ns_ = 0;
-  }
-  if (const std::optional<Pose2> pose = tracker_.map_T_body(scan.t_ns); pose && has_task_)
-    pilot_.add_scan(scan, *pose, tracker_.odometry());
+void Stack::add(const Scan& level, const Scan& nearest) {
+  tracker_.add(level);
+  sight_.add(level);
+  guard_.add(nearest, tracker_.odometry());
+  if (const std::optional<Pose2> pose = tracker_.map_T_body(level.t_ns); pose && has_task_)
+    pilot_.add_scan(nearest, *pose, tracker_.odometry());
 }
 
 void Stack::set_goal(const Pose2& map_T_goal) {
@@ -61,11 +54,19 @@ std::optional<Command> Stack::step(int64_t t_ns) {
     enter(t_ns < manual_until_ns_ ? Activity::kManual : Activity::kIdle, t_ns);
     return std::exchange(manual_, std::nullopt);
   }
-  if (t_ns >= blind_from_ns_) return stand(t_ns, "the lidar is blind");
+  if (t_ns >= sight_.blind_from_ns()) return stand(t_ns, "the lidar is blind");
+  if (!pose && !had_pose_ && tracker_.lacks_only_heading()) {
+    enter(Activity::kSearching, t_ns);
+    if (seconds_from_ns(t_ns - since_ns_) < options_.longest_alignment_s)
+      return guard_.limited({t_ns, std::min(options_.aligning_mps, options_.pilot.max_speed_mps), 0},
+                            tracker_.odometry());
+    return stand(t_ns, "localisation is lost: driving ahead gave no heading");
+  }
   if (!pose) {
     pilot_.forget_obstacles();
-    return stand(t_ns, had_pose_ ? "localisation is lost"
-                                 : "localisation is lost: no one place on the map fits what is sensed");
+    return stand(t_ns, had_pose_ || !options_.tracker.uses_map()
+                           ? "localisation is lost"
+                           : "localisation is lost: no one place on the map fits what is sensed");
   }
 
   const Command command = pilot_.step(t_ns, *pose, tracker_.odometry());

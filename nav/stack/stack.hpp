@@ -1,5 +1,6 @@
 #pragma once
 
+#include "navforge/nav/control/collision_guard.hpp"
 #include "navforge/nav/control/pilot.hpp"
 #include "navforge/nav/stack/pose_tracker.hpp"
 
@@ -21,9 +22,10 @@ struct StackOptions {
   PoseTrackerConfig tracker;
   control::PilotOptions pilot;
   int64_t manual_hold_ns = 300'000'000;  // for which autonomy holds back after a manual command
-  double scan_timeout_ns = 3e8;          // beyond two turns of the lidar, after which it counts as blind
   double resting_mps = 0.05;             // below which a task may fail
-  int max_dropout_percent = 90;          // a scan with so many says nothing of the road
+  // With fixes but no heading, it drives straight ahead to find one.
+  double aligning_mps = 3;
+  double longest_alignment_s = 20;
 };
 
 /// The server's half: measurements and tasks in, commands out. It never reads a clock, so the same calls give
@@ -31,19 +33,24 @@ struct StackOptions {
 class Stack {
  public:
   Stack(const OccupancyGrid& map, const Vehicle& vehicle, const StackOptions& options)
-      : options_(options), tracker_(map, vehicle, options.tracker), pilot_(map, vehicle, options.pilot) {}
+      : options_(options),
+        tracker_(map, vehicle, options.tracker),
+        pilot_(map, vehicle, options.pilot),
+        guard_(vehicle, options.pilot) {}
 
   /// Anything that PoseTracker takes.
   template <class Measurement>
   void add(const Measurement& measurement) {
     tracker_.add(measurement);
   }
-  void add(const Scan& scan);
+  void add(const Scan& scan) { add(scan, scan); }
+  /// From a lidar with rings: its level scan, and the nearest at any height that the car could hit.
+  void add(const Scan& level, const Scan& nearest);
 
   /// As PoseTracker::place.
   void place(const std::optional<Pose2>& map_T_odom) { tracker_.place(map_T_odom); }
   /// The car then stands until the first scan comes.
-  void expect_scans() { blind_from_ns_ = 0; }
+  void expect_scans() { sight_.expect_scans(); }
   void set_command_delay_s(double delay_s) { pilot_.set_command_delay_s(delay_s); }
   /// For when the vehicle has gone unheard. The task stays, and is planned afresh.
   void interrupt() { pilot_.interrupt(); }
@@ -58,7 +65,9 @@ class Stack {
   void follow(std::span<const Eigen::Vector2d> points_map_m, int laps);
 
   /// The next step() passes this on. Autonomy holds back until manual commands have stopped.
-  void drive_by_hand(const Command& command) { manual_ = command; }
+  void drive_by_hand(const Command& command, bool is_guarded = true) {
+    manual_ = is_guarded ? guard_.limited(command, tracker_.odometry()) : command;
+  }
 
   /// Call every control::kControlPeriodNs. With nothing to say it gives no command, and the vehicle brakes.
   std::optional<Command> step(int64_t t_ns);
@@ -68,6 +77,7 @@ class Stack {
   /// Of the last task, once it is over.
   const TaskOutcome& outcome() const { return outcome_; }
   const PoseTracker& tracker() const { return tracker_; }
+  PoseTracker& tracker() { return tracker_; }
   const control::Pilot& pilot() const { return pilot_; }
 
  private:
@@ -77,9 +87,10 @@ class Stack {
   StackOptions options_;
   PoseTracker tracker_;
   control::Pilot pilot_;
+  control::CollisionGuard guard_;
   std::optional<Command> manual_;
   int64_t manual_until_ns_ = 0;
-  int64_t blind_from_ns_ = INT64_MAX;  // a lidar is relied on from its first scan
+  control::LidarWatch sight_;
   Activity activity_ = Activity::kIdle;
   int64_t since_ns_ = 0;
   bool has_task_ = false;

@@ -101,10 +101,23 @@ def ros_nodes(folder: Path, _: str) -> None:
     ast.parse((folder / "send_goal.py").read_text())  # all that can be checked of it without rclpy
 
 
+def town(folder: Path, _: str) -> None:
+    assert error_3d(folder / "town", "gps.csv")["rms"] > 3 * error_3d(folder / "open", "gps.csv")["rms"]
+    assert report(folder / "town")["estimates"]["mine.tum"]["relative"]["100_m"]["drift_percent"] < 1e-3
+    assert len(list((folder / "town/lidar").iterdir())) == len((folder / "mine.tum").read_text().splitlines())
+
+
+def visual_inertial(folder: Path, _: str) -> None:
+    assert math.isclose(report(folder / "rig")["estimates"]["mine.tum"]["fitted_scale"], 2, rel_tol=1e-4)
+    assert error_3d(folder / "rig", "mine.tum")["max"] < 1e-3
+
+
 PROMISES: dict[str, Callable[[Path, str], None]] = {
     "tutorial": tutorial,
     "replace-gps-sdr-sim": replace_gps_sdr_sim,
     "data-set": data_set,
+    "visual-inertial": visual_inertial,
+    "town": town,
     "rtk": rtk,
     "ppp": ppp,
     "sensitivity": sensitivity,

@@ -64,6 +64,38 @@ TEST(Damage, Times) {
   expect_to_read_or_refuse("times",
                            data_path("trajectories/kitti_oxts/2011_09_26_drive_0005_oxts/timestamps.txt"));
 }
+TEST(Damage, KmlBuildings) {
+  expect_to_read_or_refuse("kml", data_path("town/tsim_sha_tsui/buildings.kml"), 1'000'000);
+}
+TEST(Damage, OpenStreetMap) {
+  const TempFolder folder;
+  expect_to_read_or_refuse("osm", folder.write("a", R"(<osm version="0.6">
+<node id="1" lat="1.001" lon="2"/><node id="2" lat="1" lon="2.001"/><node id="3" lat="1" lon="2"/>
+<way id="4"><nd ref="1"/><nd ref="2"/><nd ref="3"/><nd ref="1"/><tag k="building" v="roof"/></way>
+<relation id="5"><member type="way" ref="4" role="outer"/><tag k="type" v="multipolygon"/>
+<tag k="building" v="yes"/><tag k="height" v="12 m"/></relation>
+</osm>
+)"));
+}
+TEST(Damage, Mesh) {
+  const TempFolder folder;
+  expect_to_read_or_refuse(
+      "obj",
+      folder.write("a",
+                   "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 1 1 0\nv 0 2 0.5\nf 1/1 2/2 3/3 4/4 5/5\nf -1 -2 -3 -4\n"));
+}
+TEST(Damage, Camchain) {
+  const TempFolder folder;
+  expect_to_read_or_refuse("camchain", folder.write("a", R"(cam0: {intrinsics: [400, 400, 320, 240]}
+cam1:
+  T_cn_cnm1: [[1, 0, 0, -0.1], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
+  camera_model: pinhole
+  intrinsics: [400, 400, 320, 240]
+  distortion_model: radtan
+  distortion_coeffs: [-0.2, 0.05, 0, 0]
+  resolution: [640, 480]
+)"));
+}
 TEST(Damage, Carmen) { expect_to_read_or_refuse("carmen", data_path("maps/carmen/intel.log.gz")); }
 
 }  // namespace

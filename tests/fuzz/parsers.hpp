@@ -2,7 +2,7 @@
 
 #include "navforge/engine/core/base/text_file.hpp"
 #include "navforge/engine/io/map/carmen_log.hpp"
-#include "navforge/engine/io/map/geojson.hpp"
+#include "navforge/engine/io/map/footprints.hpp"
 #include "navforge/engine/io/map/map_image.hpp"
 #include "navforge/engine/io/products/precise_files.hpp"
 #include "navforge/engine/io/rinex/almanac.hpp"
@@ -73,6 +73,14 @@ inline void parse_as(std::string_view parser, const std::filesystem::path& path)
     read_ion_metadata(path, {});
   } else if (parser == "geojson") {
     read_footprints(path, {.default_m = 10});
+  } else if (parser == "kml" || parser == "osm") {
+    const std::filesystem::path named = path.string() + "." + std::string(parser);
+    copy_file(path, named, std::filesystem::copy_options::overwrite_existing);
+    read_footprints(named, {.default_m = 10});
+  } else if (parser == "obj") {
+    read_obj_mesh(path);
+  } else if (parser == "camchain") {
+    ListedCameraConfig{.kalibr = path, .kalibr_entry = "cam1"}.calibrated({});
   } else if (parser == "map_image") {
     read_map_image(path, 1'000'000);
   } else if (parser == "scenario") {

@@ -59,10 +59,13 @@ gnss_sdr_test(gps_l2c gps_l2c SLOW --mean-under-m 10 --first-fix-s 52 --satellit
 gnss_sdr_test(gps_l5 gps_l5 SLOW --mean-under-m 10 --first-fix-s 32 --satellites 5)
 
 # gnss-sdr corrects B3I and G2 for the ionosphere as if they were B1I and G1, and ignores G2's group delay.
+# B3I and G1 are made as strong as GPS, since it misses or loses their lowest satellites at 39 to 40 dB-Hz.
 gnss_sdr_test(beidou_b1i beidou --mean-under-m 3 --first-fix-s 36)
 gnss_sdr_test(beidou_b3i beidou SLOW --mean-under-m 3 --first-fix-s 36
-              --channel [[{"signals": ["beidou_b3i"], "sample_rate_hz": 12500000}]])
-gnss_sdr_test(glonass_g1 glonass_g1 SLOW --mean-under-m 3 --first-fix-s 23 --satellites 6)
+              --channel [[{"signals": ["beidou_b3i"], "sample_rate_hz": 12500000}]]
+              --set [=[/sky/signals=[{"signal": "beidou_b3i", "power_db": 0}]]=])
+gnss_sdr_test(glonass_g1 glonass_g1 SLOW --mean-under-m 3 --first-fix-s 23 --satellites 6
+              --set [=[/sky/signals=[{"signal": "glonass_g1", "power_db": 0}]]=])
 gnss_sdr_test(glonass_g2 glonass_g2 SLOW --mean-under-m 5 --first-fix-s 23 --satellites 6)
 
 # pocket_sdr_test(<scenario> options of check_pocket_sdr.py...): slow, and alone, since it replays by the clock.

@@ -15,7 +15,6 @@ from gnss_sdr_signals import SIGNALS
 from run_folder import WEEK_S, RunFolder
 
 SKIPPED = 77
-ATTEMPTS = 3
 FRAME_S = 30
 # On GPS L1 C/A the ephemeris takes 18 s from the start of the first frame. A fix is due a subframe later.
 FIRST_FIX_S = 25
@@ -68,13 +67,11 @@ def simulate(args: argparse.Namespace, folder: Path) -> RunFolder:
 
 
 def receive(run: RunFolder, satellites: int) -> gnss_sdr.Reception:
-    """On a busy machine gnss-sdr now and then misses a satellite. Only that earns it another attempt."""
-    for attempt in range(1, ATTEMPTS + 1):
-        reception = gnss_sdr.receive(run.samples, SIGNALS[run.signal], run.prns, run.ionosphere)
-        if reception.usual_satellites() >= satellites:
-            break
-        print(f"Attempt {attempt} used only {reception.usual_satellites()} satellites")
-    return reception
+    return gnss_sdr.with_retries(
+        lambda: gnss_sdr.receive(run.samples, SIGNALS[run.signal], run.prns, run.ionosphere),
+        satellites,
+        run.start_s + round(run.to_s),
+    )
 
 
 def seconds_without_fix(run: RunFolder, times_s: list[float], due_s: int | None) -> list[int]:

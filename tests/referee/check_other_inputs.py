@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import gnss_sdr
-from check_fixes import ATTEMPTS, FIRST_FIX_S, SKIPPED, skip
+from check_fixes import FIRST_FIX_S, SKIPPED, skip
 from gnss_sdr_signals import SIGNALS
 from run_folder import RunFolder
 
@@ -90,13 +90,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="run-", dir=".") as folder:
         simulate = from_live_poses if live else from_gps_sdr_sim
         samples, start_s, prns = simulate(args.navforge.resolve(), Path(folder).resolve())
-        for _ in range(ATTEMPTS):
-            reception = gnss_sdr.receive(
-                samples, SIGNALS["gps_l1ca"], prns, ionosphere=True, troposphere=live
-            )
-            if reception.usual_satellites() >= LEAST_SATELLITES:
-                break
-        else:
+        reception = gnss_sdr.with_retries(
+            lambda: gnss_sdr.receive(samples, SIGNALS["gps_l1ca"], prns, ionosphere=True, troposphere=live),
+            LEAST_SATELLITES,
+            start_s + DURATION_S,
+        )
+        if reception.usual_satellites() < LEAST_SATELLITES:
             print(reception.log[-4000:], "FAILED: no fixes on enough satellites", sep="\n")
             return 1
 

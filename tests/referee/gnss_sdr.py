@@ -1,22 +1,27 @@
 """Runs gnss-sdr on one signal of a recording, in private network and IPC namespaces."""
 
 import json
+import math
 import shutil
 import statistics
 import struct
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
 from gnss_sdr_signals import Signal
+from run_folder import WEEK_S
 
 # Instances share one System V queue, on which one that ends would stop the others.
 ISOLATED = ["unshare", "--map-root-user", "--net", "--ipc"]
 # With longer buffers and batch scheduling, its threads wake each other a tenth as often.
 BATCHED = ["env", "GR_CONF_DEFAULT_BUFFER_SIZE=262144", "chrt", "--batch", "0"]
 TIME_LIMIT_S = 1500
+ATTEMPTS = 3
+# It stops when its reader ends, and drops what is still queued. That is usually 0.4 s.
+DROPPED_AT_END_S = 2
 # The PVT dump: TOW ms, week, time, clock, position, velocity, covariance, llh, satellites, the rest.
 PVT_RECORD = struct.Struct("<II2d3d3d6d3dB2B2f4d")
 # Our data type: gnss-sdr's item type and the adapter that reads it.
@@ -190,3 +195,18 @@ def receive(
         check=False,
     )
     return Reception(read_fixes(folder), read_toes(folder), run.stdout)
+
+
+def with_retries(attempt: Callable[[], Reception], satellites: int, end_time_of_week_s: float) -> Reception:
+    """On a busy machine gnss-sdr now and then misses a satellite, or stops with seconds still queued. Only
+    those earn another attempt. A fault in the samples shows in every one."""
+    for number in range(1, ATTEMPTS + 1):
+        reception = attempt()
+        if reception.usual_satellites() < satellites:
+            print(f"Attempt {number} used only {reception.usual_satellites()} satellites")
+            continue
+        early_s = math.remainder(end_time_of_week_s - reception.fixes[-1].time_of_week_s, WEEK_S)
+        if early_s < DROPPED_AT_END_S:
+            break
+        print(f"Attempt {number} ended {early_s:.1f} s early")
+    return reception

@@ -92,6 +92,7 @@ std::vector<BenchCase> bench_cases(const Options& options, const std::filesystem
   std::ranges::move(planning_cases(options, folder), std::back_inserter(cases));
 
   std::ranges::move(sensor_cases(options.scale, folder), std::back_inserter(cases));
+  std::ranges::move(scene_cases(options.scale, folder), std::back_inserter(cases));
   std::ranges::move(mapping_cases(options.scale, folder), std::back_inserter(cases));
   return cases;
 }

@@ -32,6 +32,7 @@ std::vector<BenchCase> sample_cases(const Options& options, const std::filesyste
 /// None without a GPU.
 std::vector<BenchCase> gpu_cases(const Options& options);
 std::vector<BenchCase> mapping_cases(double scale, const std::filesystem::path& folder);
+std::vector<BenchCase> scene_cases(double scale, const std::filesystem::path& folder);
 std::vector<BenchCase> planning_cases(const Options& options, const std::filesystem::path& folder);
 
 /// The server and the vehicle as two programs, on a scenario's mission.

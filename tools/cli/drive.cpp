@@ -51,7 +51,8 @@ void drive_mission(const DriveArguments& arguments, sim::Scenario& scenario, dri
   do {
     if (keyboard || arguments.realtime)
       std::this_thread::sleep_until(started + std::chrono::nanoseconds(loop.time_ns()));
-    loop.step(keyboard ? keyboard->poll(loop.time_ns()) : std::nullopt);
+    const std::optional<Command> by_hand = keyboard ? keyboard->poll(loop.time_ns()) : std::nullopt;
+    loop.step(by_hand, keyboard && keyboard->is_guarded());
     if (arguments.quiet) continue;
     print_jobs(log, printed);
     if (keyboard && log.steps.size() % 10 == 0) print_state(log.steps.back());

@@ -54,6 +54,9 @@ void Keyboard::press(char key) {
     case ' ':
       speed_steps_ = 0;
       break;
+    case 'g':
+      is_guarded_ = !is_guarded_;
+      return;
     case 'r':
       speed_steps_ = steering_steps_ = 0;
       drives_ = false;

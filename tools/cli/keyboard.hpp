@@ -15,7 +15,8 @@ class Keyboard {
  public:
   static constexpr const char* kHelp =
       "Up/W faster, Down/S slower or reverse, Left/A and Right/D steer, C centres, Space stops,\n"
-      "R hands back to the mission, Q ends the drive and writes its files.\n";
+      "G turns the collision guard off and on, R hands back to the mission, Q ends the drive and writes its "
+      "files.\n";
 
   Keyboard(const Vehicle& vehicle, double max_speed_mps);
   ~Keyboard();
@@ -26,6 +27,7 @@ class Keyboard {
   std::optional<Command> poll(int64_t t_ns);
   /// After Q, Ctrl-C or the end of the input. The command is then to stop.
   bool quits() const { return quits_; }
+  bool is_guarded() const { return is_guarded_; }
 
  private:
   void press(char key);
@@ -35,6 +37,7 @@ class Keyboard {
   std::optional<termios> saved_;
   int speed_steps_ = 0;
   int steering_steps_ = 0;
+  bool is_guarded_ = true;
   bool drives_ = false;
   bool in_escape_ = false;
   bool quits_ = false;

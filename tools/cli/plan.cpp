@@ -4,6 +4,7 @@
 #include "navforge/engine/core/base/errors.hpp"
 #include "navforge/engine/core/base/text.hpp"
 #include "navforge/engine/io/map/ros_map.hpp"
+#include "navforge/engine/sim/scenario/scenario_config.hpp"
 #include "navforge/nav/planning/planner.hpp"
 
 namespace navforge::cli {
@@ -43,12 +44,24 @@ Pose2 parse_plan_pose(std::string_view flag, const std::string& text) {
                  cell == Occupancy::kUnknown ? ", or where the map is unknown" : "");
 }
 
+Vehicle vehicle_named(const std::string& name) {
+  if (name == "car" || name == "tenth_scale") return name == "car" ? Vehicle{} : kTenthScaleVehicle;
+  if (!std::filesystem::exists(name))
+    throw InputError("--vehicle is {}; it must be car, tenth_scale or a scenario's file", excerpt(name));
+  config::Document document = sim::load_document(name);
+  // The car is to be driven, so its limits follow its size as they do in a mission.
+  document.json = {{"version", document.json.value("version", config::Json())},
+                   {"vehicle", document.json.value("vehicle", config::Json::object())},
+                   {"mission", config::Json::object()}};
+  return sim::read_config(document).vehicle;
+}
+
 void print_plan(const PlanArguments& arguments) {
   const Pose2 start = parse_plan_pose("--from", arguments.from);
   const Pose2 goal = parse_plan_pose("--to", arguments.to);
   if (!(arguments.max_speed_mps >= 0.01)) throw InputError("--max-speed must be at least 0.01 m/s");
   const OccupancyGrid map = io::read_ros_map(arguments.map);
-  const planning::FreeSpace space(map, arguments.vehicle == "car" ? Vehicle{} : kTenthScaleVehicle);
+  const planning::FreeSpace space(map, vehicle_named(arguments.vehicle));
   const planning::Plan plan = planning::plan_path(space, start, goal, arguments.max_speed_mps);
   if (plan.status == planning::PlanStatus::kStartInWall) refuse_plan_end("start", start, map, arguments);
   if (plan.status == planning::PlanStatus::kGoalInWall) refuse_plan_end("goal", goal, map, arguments);
@@ -97,8 +110,8 @@ void add_plan_command(CLI::App& app) {
             "The start, as the pose of the rear axle's middle in the map frame")
       ->required();
   add_value(command, "--to", arguments.to, "X,Y,YAW_DEG", "The goal, in the same form")->required();
-  command.add_option("--vehicle", arguments.vehicle, "The vehicle's preset")
-      ->check(CLI::IsMember({"car", "tenth_scale"}))
+  add_value(command, "--vehicle", arguments.vehicle, "NAME",
+            "car, tenth_scale, or a scenario whose vehicle to take")
       ->capture_default_str();
   add_value(command, "--max-speed", arguments.max_speed_mps, "M/S", "The highest speed")
       ->capture_default_str();

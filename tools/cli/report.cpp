@@ -14,6 +14,8 @@ struct ReportArguments {
   std::vector<double> time_offsets_s;
   std::vector<double> geoid_separations_m;
   bool align = false;
+  bool fit = false;
+  bool fit_scale = false;
   bool quiet = false;
 };
 
@@ -28,7 +30,10 @@ void make_report(const ReportArguments& arguments) {
       }
       if (!values.empty()) setting = values[values.size() == 1 ? 0 : i];
     };
-    score::ResultFile result = {.path = arguments.results[i], .align = arguments.align};
+    score::ResultFile result = {.path = arguments.results[i],
+                                .align = arguments.align,
+                                .fit = arguments.fit,
+                                .fit_scale = arguments.fit_scale};
     take("--frame", arguments.frames, result.frame);
     take("--format", arguments.formats, result.format);
     take("--time-offset", arguments.time_offsets_s, result.time_offset_s);
@@ -65,7 +70,8 @@ void add_report_command(CLI::App& app) {
                                   "A file, not a pipe, of CSV, NMEA, RTKLIB .pos, TUM or any other "
                                   "trajectory format with times; may be repeated");
   add_value(own, "--frame", arguments.frames, "NAME",
-            "What the result follows: body, camera, or the name of an antenna or an IMU (default: an antenna "
+            "What the result follows: body, lidar, camera, or the name of an antenna, an IMU or a camera "
+            "(default: an antenna "
             "for NMEA, .pos, GPX, KML, a fixes.csv and the run's gps.csv; otherwise body)")
       ->needs(result);
   add_value(own, "--format", arguments.formats, "NAME",
@@ -81,6 +87,10 @@ void add_report_command(CLI::App& app) {
   own.add_flag("--align", arguments.align,
                "Move each result rigidly so that its first scored pose is the truth's, as for odometry. A "
                "result with no heading is only shifted")
+      ->needs(result);
+  own.add_flag("--fit", arguments.fit, "Move each result rigidly for the least squared error of position")
+      ->needs(result);
+  own.add_flag("--fit-scale", arguments.fit_scale, "The same, and scale it too, as for a single camera")
       ->needs(result);
 }
 

@@ -3,10 +3,15 @@
 #include "signals.hpp"
 
 #ifdef NAVFORGE_HAS_ROS
+#include "navforge/engine/core/base/cores.hpp"
+#include "navforge/engine/jobs/run/run_job.hpp"
 #include "navforge/engine/ros/wire/keys.hpp"
+#include "navforge/engine/ros/wire/names.hpp"
 #include "navforge/engine/ros/wire/node.hpp"
 #include "navforge/engine/ros/wire/sensor_feed.hpp"
+#include "navforge/engine/runtime/choose_backend.hpp"
 #include "navforge/tools/ros/programs.hpp"
+#include "progress.hpp"
 #endif
 
 namespace navforge::cli {
@@ -20,6 +25,15 @@ CLI::App& add_link_options(CLI::App& command, ros::LinkOptions& link) {
       ->check(CLI::Range(0, 230));
   group.add_option("--namespace", link.name_space,
                    "Put this before every topic, tf and clock too, so that cars can share a network");
+  add_value(group, "--remap", link.topic_rules, "FROM:=TO",
+            "Give a topic or a service another name, which is within the namespace unless it starts with /; "
+            "may be repeated");
+  add_value(group, "--frame", link.frame_rules, "FROM:=TO", "Give a frame another name; may be repeated");
+  group
+      .add_option(
+          "--ros-distro", link.distro,
+          "The version of ROS 2 that is to see the nodes by name (default: ROS_DISTRO, or else jazzy)")
+      ->envname("ROS_DISTRO");
   add_value(group, "--peer", link.peers, "HOST",
             "The name or IPv4 address of another host to talk to; may be repeated");
   group.add_option("--address", link.address, "This host's own address, from which to talk to other hosts");
@@ -37,6 +51,8 @@ struct NodeArguments {
   ros::LinkOptions link;
   ros::nodes::ServerOptions server;
   ros::nodes::VehicleOptions vehicle;
+  std::string folder;
+  bool force = false;
 };
 
 // A scenario in which goals may come at any time, and whose default duration is a day.
@@ -62,9 +78,37 @@ void be_vehicle(const NodeArguments& arguments) {
   const double max_age_s = arguments.vehicle.max_age_s;
   if (!(max_age_s >= 0.05 && max_age_s <= 2))
     throw InputError("--max-age is {}; it must be from 0.05 to 2 s", max_age_s);
-  const sim::Scenario scenario = load_open_ended_scenario(arguments.scenario);
+  if (const double speed = arguments.vehicle.speed; !(speed >= 0.1 && speed <= 1000))
+    throw InputError("--speed is {}; it must be from 0.1 to 1000", speed);
+  const auto load = [&](const std::optional<Pose2>& start) {
+    ScenarioArguments placed = arguments.scenario;
+    if (start)
+      placed.settings.push_back(
+          fmt::format("/mission/start=[{}, {}, {}]", start->x_m, start->y_m, start->yaw_rad / kRadPerDeg));
+    return load_open_ended_scenario(placed);
+  };
+  const auto outputs_of = [&](const ros::nodes::VehicleRun& driven) {
+    return run::Outputs{arguments.folder, arguments.force, drive::drive_files(driven.scenario, driven.log)};
+  };
+  ros::nodes::VehicleOptions options = arguments.vehicle;
+  options.keeps_steps = !arguments.folder.empty();
+  ros::nodes::VehicleRun first = {load(std::nullopt)};
+  // A folder that cannot be written should not cost a drive.
+  std::unique_ptr<runtime::OutputFolder> output = run::claim_folder(first.scenario, outputs_of(first));
   const std::atomic<bool>& stop = stop_on_first_signal();
-  ros::nodes::run_vehicle(scenario, ros::Link(arguments.link), arguments.vehicle, stop);
+  const auto last =
+      ros::nodes::run_vehicle(std::move(first.scenario), load, ros::Link(arguments.link), options, stop);
+
+  if (output) {
+    run::Outputs outputs = outputs_of(*last);
+    outputs.progress = progress_line(options.quiet);
+    const runtime::RunOptions batch = {.backend = runtime::choose_backend("auto"),
+                                       .threads = available_cores()};
+    const auto files = run::run_scenario(last->scenario, batch, outputs, std::move(output)).files;
+    outputs.progress = nullptr;
+    if (!options.quiet) print_files(arguments.folder, files);
+  }
+  if (!last->log.failure.empty()) throw JobError("{}", last->log.failure);
 }
 
 void add_server(CLI::App& command) {
@@ -96,7 +140,23 @@ void add_vehicle(CLI::App& command) {
   add_value(command, "--max-age", arguments.vehicle.max_age_s, "SECONDS",
             "Refuse commands that answer a measurement older than this, from 0.05 to 2")
       ->capture_default_str();
-  command.add_flag("-q,--quiet", arguments.vehicle.quiet, "Print only warnings");
+  ros::nodes::VehicleOptions& options = arguments.vehicle;
+  command.add_flag(
+      "--alone", options.alone,
+      "Work with no server: publish odom, tf and robot_description, and obey cmd_vel and ackermann_cmd");
+  CLI::Option* lockstep = command.add_flag("--lockstep", options.lockstep,
+                                           "Move time on by 20 ms for each command, and not otherwise");
+  add_value(command, "--speed", options.speed, "FACTOR",
+            "Run this many times as fast as real time, from 0.1 to 1000")
+      ->capture_default_str()
+      ->excludes(lockstep);
+  command.add_flag("--paused", options.paused,
+                   "Start paused, until the service vehicle/pause says otherwise");
+  CLI::Option* folder =
+      add_value(command, "-o,--output", arguments.folder, "DIR",
+                "At the end, write the drive since the last reset to this folder, as navforge drive does");
+  command.add_flag("--force", arguments.force, "Replace an earlier run in the folder")->needs(folder);
+  command.add_flag("-q,--quiet", options.quiet, "Print only warnings");
 }
 
 void add_keys(CLI::App& command) {
@@ -119,9 +179,11 @@ void add_publishing(CLI::App& run, RunArguments& arguments) {
         arguments.realtime = true;
         arguments.make_publisher = [options] {
           const auto link = std::make_shared<ros::Link>(*options);
-          return [link, node = std::make_shared<ros::Node>(*link)](runtime::Simulation& simulation) {
-            ros::attach_feed(simulation, node);
-          };
+          return
+              [link, node = std::make_shared<ros::Node>(*link, "sensors")](runtime::Simulation& simulation) {
+                ros::attach_feed(simulation, node);
+                link->names().warn_of_unused_rules();
+              };
         };
       },
       "Also publish the sensors as ROS 2 topics, in real time");

@@ -78,6 +78,10 @@ std::string view_json(const View& view, int64_t clock_us, int64_t map_version) {
                     {"goal", pose_json(view.map_T_goal)},
                     {"scan_m", points_json(view.scan_m)},
                     {"path_m", points_json(view.path_m)},
+                    {"image_px", view.image_px ? json{view.image_px->x(), view.image_px->y()} : json()},
+                    {"features_px", points_json(view.features_px)},
+                    {"collision", view.collision},
+                    {"guard_slows", view.guard_slows},
                     {"speed_mps", view.speed_mps},
                     {"steering_rad", view.steering_rad},
                     {"linked", view.linked},
@@ -145,7 +149,8 @@ class Console::Site {
     if (route == "POST /stop") return orders_.stop();
     if (route == "POST /release") return orders_.release(stamp(request));
     if (route == "POST /drive") {
-      return orders_.drive(stamp(request), number(request, "speed_mps"), number(request, "steering_rad"));
+      return orders_.drive(stamp(request), number(request, "speed_mps"), number(request, "steering_rad"),
+                           value_of(request.query, "guard") != "off");
     }
     if (route == "POST /let-go") return orders_.let_go(stamp(request));
     if (route == "POST /goal") return orders_.set_goal(stamp(request), pose(request));
@@ -153,6 +158,8 @@ class Console::Site {
     if (route == "POST /pose") return orders_.set_initial_pose(stamp(request), pose(request));
     if (route == "POST /mapping") return station_.start_mapping();
     if (route == "POST /save") return station_.save_map(value_of(request.query, "name"));
+    if (route == "POST /abandon") return station_.abandon_mapping();
+    if (route == "POST /load") return station_.load_map(value_of(request.query, "name"));
     throw Refusal(404, "There is no such page");
   }
 

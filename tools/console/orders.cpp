@@ -41,7 +41,7 @@ void Orders::let_go(const Stamp& stamp) {
   const int64_t now_us = clock_us();
   if (stamp.seen_us <= now_us) last_manual_ = std::max(last_manual_, stamp);
   // Once the last drive order has run out, braking would only interrupt a goal.
-  if (now_us < held_until_us_) station_.drive(0, 0);
+  if (now_us < held_until_us_) station_.drive(0, 0, true);
 }
 
 void Orders::release(const Stamp& stamp) {
@@ -50,7 +50,7 @@ void Orders::release(const Stamp& stamp) {
   station_.set_emergency_stop(false);
 }
 
-void Orders::drive(const Stamp& stamp, double speed_mps, double steering_rad) {
+void Orders::drive(const Stamp& stamp, double speed_mps, double steering_rad, bool is_guarded) {
   const View view = station_.view();
   const double max_steering_rad = view.vehicle.max_steering_deg * kRadPerDeg;
 
@@ -63,7 +63,7 @@ void Orders::drive(const Stamp& stamp, double speed_mps, double steering_rad) {
   last_manual_ = stamp;
   held_until_us_ = now_us + kHoldUs;
   station_.drive(std::clamp(speed_mps, -view.max_speed_mps, view.max_speed_mps),
-                 std::clamp(steering_rad, -max_steering_rad, max_steering_rad));
+                 std::clamp(steering_rad, -max_steering_rad, max_steering_rad), is_guarded);
 }
 
 void Orders::set_goal(const Stamp& stamp, const Pose2& map_T_goal) {

@@ -30,7 +30,7 @@ class Orders {
   void let_go(const Stamp& stamp);
 
   void release(const Stamp& stamp);
-  void drive(const Stamp& stamp, double speed_mps, double steering_rad);
+  void drive(const Stamp& stamp, double speed_mps, double steering_rad, bool is_guarded);
   void set_goal(const Stamp& stamp, const Pose2& map_T_goal);
   void set_initial_pose(const Stamp& stamp, const Pose2& map_T_body);
 

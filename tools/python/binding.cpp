@@ -175,8 +175,9 @@ void add_values(nb::module_& module) {
   nb::class_<FuseOptions>(module, "FuseOptions")
       .def(nb::init<std::string, bool, bool, std::vector<std::pair<double, double>>, Texts, double>());
   nb::class_<ResultFile>(module, "ResultFile")
-      .def(nb::init<std::filesystem::path, std::string, std::string, double, std::optional<double>, bool>(),
-           nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+      .def(nb::init<std::filesystem::path, std::string, std::string, double, std::optional<double>, bool,
+                    bool, bool>(),
+           nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
   nb::class_<ScoreOptions>(module, "ScoreOptions")
       .def(nb::init<std::vector<ResultFile>, std::string, std::optional<double>, std::optional<double>,
                     std::vector<std::filesystem::path>>(),

@@ -1,5 +1,5 @@
 #include "navforge/engine/core/base/log.hpp"
-#include "navforge/engine/io/map/geojson.hpp"
+#include "navforge/engine/io/map/footprints.hpp"
 #include "navforge/engine/sim/world/load/footprint_on_map.hpp"
 #include "navforge/tools/report/page_data.hpp"
 
@@ -26,6 +26,7 @@ evaluation::Line building_outlines(const score::Run& run, const evaluation::Line
   if (!run.config.surroundings) return {};
   std::vector<Outline> outlines;
   for (const sim::BuildingConfig& given : run.config.surroundings->buildings) {
+    if (given.is_mesh()) continue;  // it has no outline
     if (given.file) {
       add_footprints(run, given, outlines);
     } else {

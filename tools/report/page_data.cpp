@@ -89,6 +89,7 @@ Json drive_data(const score::Run& run, const score::Drive& drive) {
                {"command_speed", packed(drive.command_speed_mps)},
                {"steering", packed(drive.steering_deg)},
                {"command_steering", packed(drive.command_steering_deg)}};
+  if (drive.clearance_m) data["clearance"] = packed(*drive.clearance_m);
   Eigen::AlignedBox2d drawn_m;
   for (const auto& [key, line] : {std::pair("plans", drive.plans),
                                   {"outlines", outlines},

@@ -69,8 +69,11 @@ using Facts = std::vector<std::pair<std::string, std::string>>;
 Facts drive_facts(const score::Drive& drive) {
   Facts facts;
   const auto reached = std::ranges::count(drive.goals, "reached", &score::Drive::Goal::outcome);
-  if (!drive.goals.empty())
-    facts.emplace_back("Goals reached", fmt::format("{} of {}", reached, drive.goals.size()));
+  if (drive.goal_count > 0)
+    facts.emplace_back("Goals reached", fmt::format("{} of {}", reached, drive.goal_count));
+  facts.emplace_back("Collisions", std::to_string(drive.collisions));
+  if (const std::optional<double> least_m = drive.least_clearance_m)
+    facts.emplace_back("Least clearance", *least_m < 1 ? fmt::format("{:.2f} m", *least_m) : "1 m or more");
   const evaluation::Statistics& error = drive.errors.position_m.statistics;
   facts.emplace_back("Localisation error",
                      error.count() > 0 ? figure_text(error.rms()) + " m RMS" : "no pose");

@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include "navforge/engine/ros/wire/names.hpp"
 #include "navforge/tools/console/console.hpp"
 #include "navforge/tools/ros/shared_topics.hpp"
 
@@ -9,15 +10,16 @@ namespace {
 class ConsoleModule final : public Module, console::Station {
  public:
   explicit ConsoleModule(const ServerSetup& setup)
-      : Module(setup),
+      : Module(setup, "console"),
         latch_(node_),
         link_(node_),
-        draft_{.name = setup.link.name_space(),
+        draft_{.name = setup.link.names().name_space(),
                .vehicle = setup.suite.vehicle,
                .max_speed_mps = setup.mission.max_speed_mps},
         shown_(draft_) {
     node_.advertise_all({topics::kGoal, topics::kCancelGoal, topics::kInitialPose, topics::kDriveManual,
-                         topics::kEmergencyStop, topics::kStartMapping, topics::kSaveMap});
+                         topics::kEmergencyStop, topics::kStartMapping, topics::kSaveMap,
+                         topics::kAbandonMapping, topics::kLoadMap, topics::kGuardOverride});
     subscribe_to_car();
     subscribe_to_modules();
     console_.emplace(static_cast<Station&>(*this), setup.options.console_port);
@@ -40,8 +42,19 @@ class ConsoleModule final : public Module, console::Station {
  private:
   void subscribe_to_car() {
     const auto hear = [this] { linked_until_ = Steady::now() + std::chrono::milliseconds(500); };
-    subscribe_status(node_, kVehicleStatus,
-                     [this](const Status& status) { draft_.round_trip_s = command_age_s(status); });
+    subscribe_status(node_, kVehicleStatus, [this](const Status& status) {
+      draft_.round_trip_s = command_age_s(status);
+      const auto collision = status.values.find(kLastCollisionKey);
+      draft_.collision = collision == status.values.end() ? "" : collision->second;
+    });
+    if (const auto& camera = setup_.suite.camera) {
+      draft_.image_px = {camera->camera.width_px, camera->camera.height_px};
+      node_.subscribe(topics::kFeatures, [this](const msg::PointCloud2& cloud) {
+        draft_.features_px.clear();
+        for (const Feature& feature : camera_frame_of(cloud).value_or(CameraFrame()).features)
+          draft_.features_px.emplace_back(feature.u_px, feature.v_px);
+      });
+    }
     node_.subscribe(topics::kJoints, [this, hear](const msg::JointState& message) {
       hear();
       if (const auto joints = joints_of(message, draft_.vehicle))
@@ -68,11 +81,15 @@ class ConsoleModule final : public Module, console::Station {
   }
 
   void subscribe_to_modules() {
-    subscribe_map(
-        node_, [this](OccupancyGrid map) { draft_.map = std::make_shared<OccupancyGrid>(std::move(map)); });
+    subscribe_map(node_, [this](OccupancyGrid map) {
+      draft_.map = map.cells.empty() ? nullptr : std::make_shared<OccupancyGrid>(std::move(map));
+    });
     subscribe_status(node_, kPlanningStatus, [this](const Status& status) { activity_ = status.message; });
-    subscribe_status(node_, kManualStatus,
-                     [this](const Status& status) { is_manual_ = status.message == "manual"; });
+    subscribe_status(node_, kManualStatus, [this](const Status& status) {
+      is_manual_ = status.message == "manual";
+      const auto guard = status.values.find(kGuardKey);
+      draft_.guard_slows = guard != status.values.end() && guard->second == "slowing";
+    });
     node_.subscribe(topics::kMappingActive,
                     [this](const msg::Bool& active) { draft_.mapping = active.data; });
     node_.subscribe(topics::kMappingResult, [this](const msg::String& result) {
@@ -109,11 +126,16 @@ class ConsoleModule final : public Module, console::Station {
   void set_initial_pose(const Pose2& map_T_body) override {
     node_.publish(topics::kInitialPose, {header_of(stamp_ns_, kMapFrame), {pose_message(map_T_body)}});
   }
-  void drive(double speed_mps, double steering_rad) override {
+  void drive(double speed_mps, double steering_rad, bool is_guarded) override {
+    node_.publish(topics::kGuardOverride, {!is_guarded});
     publish_command(node_, topics::kDriveManual, {stamp_ns_, speed_mps, steering_rad});
   }
   void set_emergency_stop(bool latched) override { node_.publish(topics::kEmergencyStop, {latched}); }
   void start_mapping() override { node_.publish(topics::kStartMapping, {}); }
+  void abandon_mapping() override { node_.publish(topics::kAbandonMapping, {}); }
+  void load_map(const std::string& name) override {
+    node_.publish(topics::kLoadMap, {borrowed(name.c_str())});
+  }
   void save_map(const std::string& name) override {
     node_.publish(topics::kSaveMap, {borrowed(name.c_str())});
   }

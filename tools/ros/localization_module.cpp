@@ -8,7 +8,9 @@ namespace {
 class LocalizationModule final : public Module {
  public:
   explicit LocalizationModule(const ServerSetup& setup)
-      : Module(setup), mappers_link_(node_), supervisor_(setup.suite.vehicle, config_of(setup)) {
+      : Module(setup, "localization"),
+        mappers_link_(node_),
+        supervisor_(setup.suite.vehicle, config_of(setup)) {
     node_.advertise_all({topics::kTransforms, topics::kPose, topics::kDiagnostics});
     on_late_start(node_, setup.suite.vehicle, [this] { doubt_the_start(); });
     subscribe_to_beliefs();
@@ -21,6 +23,8 @@ class LocalizationModule final : public Module {
   // A scenario with no map gets one by mapping, and the lidar then serves.
   static stack::PoseTrackerConfig config_of(const ServerSetup& setup) {
     stack::PoseTrackerConfig config = setup.tracker;
+    config.may_leave_map = true;
+    config.mapper.reset();  // which is the mapping module's
     config.uses_lidar = config.uses_lidar || setup.mission.map.cells.empty();
     return config;
   }

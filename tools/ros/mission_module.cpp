@@ -9,8 +9,8 @@ namespace {
 class MissionModule final : public Module {
  public:
   explicit MissionModule(const ServerSetup& setup)
-      : Module(setup), mission_(setup.mission), latch_(node_), sequencer_(mission_) {
-    node_.advertise_all({topics::kGoal, topics::kRoute, topics::kDriveManual});
+      : Module(setup, "mission"), mission_(setup.mission), latch_(node_), sequencer_(mission_) {
+    node_.advertise_all({topics::kGoal, topics::kRoute, topics::kDriveManual, topics::kGuardOverride});
     node_.subscribe(topics::kGoalResult, [this](const msg::String& result) { take_result(result.data); });
     subscribe_status(node_, kPlanningStatus, [this](const Status& status) { note_planner(status); });
     guard_the_script();
@@ -71,6 +71,7 @@ class MissionModule final : public Module {
     if (latch_.is_latched() && (sequencer_.has_steps_left() || sequencer_.has_tasks_left()))
       sequencer_.give_up("the emergency stop is latched");
     const std::optional<Command> scripted = sequencer_.advance_script(script_ns_);
+    if (scripted && !sequencer_.is_guarded()) node_.publish(topics::kGuardOverride, {true});
     if (scripted)
       publish_command(node_, topics::kDriveManual, {stamp_ns, scripted->speed_mps, scripted->steering_rad});
 

@@ -21,12 +21,16 @@ struct ServerSetup {
 
   /// With no lidar in the scenario, one that speaks up is taken to be at the body's origin.
   Pose2 body_T_lidar() const { return suite.lidar ? suite.lidar->layout.body_T_lidar : Pose2(); }
+  /// On which obstacles show.
+  const Topic<msg::LaserScan>& obstacle_topic() const {
+    return suite.lidar && suite.lidar->rings ? topics::kObstacleScan : topics::kScan;
+  }
 };
 
 /// A part of the server, with a thread of its own. It shares nothing with the others but topics.
 class Module {
  public:
-  explicit Module(const ServerSetup& setup) : setup_(setup), node_(setup.link) {}
+  Module(const ServerSetup& setup, const char* name) : setup_(setup), node_(setup.link, name) {}
   virtual ~Module() = default;
 
   /// Returns within a moment. False ends the server.

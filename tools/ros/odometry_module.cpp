@@ -8,8 +8,13 @@ namespace {
 class OdometryModule final : public Module {
  public:
   explicit OdometryModule(const ServerSetup& setup)
-      : Module(setup), odometry_(setup.suite.vehicle, setup.tracker.odometry) {
+      : Module(setup, "odometry"), odometry_(setup.suite.vehicle, setup.tracker.odometry) {
     node_.advertise_all({topics::kOdometry, topics::kTransforms});
+    subscribe_status(node_, kVehicleStatus, [this](const Status& vehicle) {
+      const bool yields = vehicle.values.contains(kAloneKey);
+      if (yields && !yields_) tell("Odometry: the vehicle publishes its own");
+      yields_ = yields;
+    });
     if (setup.tracker.gyro) {
       node_.subscribe(topics::kImu, [this](const msg::Imu& imu) {
         if (const auto sample = imu_sample_of(imu))
@@ -29,16 +34,11 @@ class OdometryModule final : public Module {
  private:
   void take(const Joints& joints) {
     const std::optional<Odometry> odometry = odometry_.add(joints.reading, joints.rolled_m);
-    if (!odometry) return;
-    node_.publish(topics::kOdometry,
-                  {header_of(odometry->t_ns, kOdomFrame),
-                   borrowed(kBodyFrame),
-                   {pose_message(odometry->odom_T_body)},
-                   {{{odometry->forward_mps, odometry->leftward_mps, 0}, {0, 0, odometry->yaw_rate_radps}}}});
-    publish_transform(node_, odometry->t_ns, kOdomFrame, kBodyFrame, odometry->odom_T_body);
+    if (odometry && !yields_) publish_odometry(node_, *odometry, setup_.suite.odometer);
   }
 
   stack::RemoteOdometry odometry_;
+  bool yields_ = false;
   bool warned_ = false;
 };
 

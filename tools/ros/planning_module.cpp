@@ -7,17 +7,20 @@ namespace {
 class PlanningModule final : public Module {
  public:
   explicit PlanningModule(const ServerSetup& setup)
-      : Module(setup),
+      : Module(setup, "planning"),
         latch_(node_),
         teleop_(node_, setup),
         delay_s_(seconds_from_ns(setup.mission.command_delay_ns)),
         link_(node_) {
     node_.advertise_all({topics::kDriveAuto, topics::kPlan, topics::kGoalResult, topics::kDiagnostics});
-    subscribe_status(node_, kVehicleStatus,
-                     [this](const Status& status) { delay_s_ = command_age_s(status).value_or(delay_s_); });
+    subscribe_status(node_, kVehicleStatus, [this](const Status& status) {
+      delay_s_ = command_age_s(status).value_or(delay_s_);
+      const int count = collision_count(status);
+      if (count > std::exchange(collisions_, count)) end_task("collision");
+    });
     subscribe_map(node_, [this](OccupancyGrid map) { new_map_ = std::move(map); });
     subscribe_to_tasks();
-    node_.subscribe(topics::kScan, [this](const msg::LaserScan& message) {
+    node_.subscribe(setup.obstacle_topic(), [this](const msg::LaserScan& message) {
       const std::optional<Scan> scan = timeline_.placed(scan_of(message, setup_.body_T_lidar()));
       if (stack_ && scan) stack_->add(*scan);
     });
@@ -103,9 +106,15 @@ class PlanningModule final : public Module {
     constexpr double kLongestDelayS = 0.5;
     const sim::Mission& mission = setup_.mission;
     const double delay_s = std::max(delay_s_, kLongestDelayS);
-    const double speed_mps = std::min(mission.max_speed_mps, setup_.suite.sighted_speed_mps(delay_s));
+    control::PilotOptions pilot = {std::min(mission.max_speed_mps, setup_.suite.sighted_speed_mps(delay_s)),
+                                   delay_s, mission.patience_s};
+    pilot.corridor_m = mission.corridor_m;
+    // The unknown cells of the world's own map are solid.
+    pilot.enters_unknown =
+        setup_.suite.lidar && (mission.knows == sim::Knowledge::kNothing ||
+                               (new_map_ && (mission.map_file || new_map_->cells != mission.map.cells)));
     stack_.emplace(new_map_.value_or(OccupancyGrid()), setup_.suite.vehicle,
-                   stack::StackOptions{.pilot = {speed_mps, delay_s, mission.patience_s}});
+                   stack::StackOptions{.pilot = pilot});
     if (setup_.suite.lidar) stack_->expect_scans();
     new_map_.reset();
     plans_sent_ = 0;
@@ -123,7 +132,7 @@ class PlanningModule final : public Module {
     if (state_ == TaskState::kRunning) {
       stack_->place(link_.map_T_odom(stamp_ns));
       stack_->set_command_delay_s(delay_s_);
-      if (const std::optional<Command> by_hand = teleop_.command()) stack_->drive_by_hand(*by_hand);
+      if (const std::optional<Command> by_hand = teleop_.command()) stack_->drive_by_hand(*by_hand, false);
       const std::optional<Command> command = stack_->step(timeline_.t_ns());
       if (command && stack_->activity() != stack::Activity::kManual) {
         commanded_steering_rad_ = command->steering_rad;
@@ -157,6 +166,7 @@ class PlanningModule final : public Module {
   std::optional<double> steering_rad_;
   double commanded_steering_rad_ = 0;
   int plans_sent_ = 0;
+  int collisions_ = INT_MAX;  // those from before the vehicle was first heard end no goal
   int64_t stepped_ns_ = 0;
   StatusReporter reporter_{node_, kPlanningStatus};
 };

@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "navforge/engine/jobs/drive/stack_setup.hpp"
+#include "navforge/engine/ros/wire/names.hpp"
 #include "navforge/tools/ros/module.hpp"
 
 namespace navforge::ros::nodes {
@@ -29,6 +30,7 @@ void run_server(const sim::Scenario& scenario, const Link& link, const ServerOpt
   for (size_t i = 0; i < makers.size(); ++i) {
     if (wanted(kModuleNames[i])) modules.push_back(makers[i](setup));
   }
+  link.names().warn_of_unused_rules();
 
   std::atomic<bool> ended = false;
   std::exception_ptr failure;

@@ -2,19 +2,9 @@
 
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/engine/io/map/ros_map.hpp"
+#include "navforge/tools/ros/command_intake.hpp"
 
 namespace navforge::ros::nodes {
-
-void publish_transform(Node& node, int64_t stamp_ns, const char* parent, const char* child,
-                       const Pose2& parent_T_child) {
-  const msg::Pose pose = pose_message(parent_T_child);
-  const msg::Transform transforms[] = {{header_of(stamp_ns, parent),
-                                        borrowed(child),
-                                        {{pose.position.x, pose.position.y, 0}, pose.orientation}}};
-  msg::TFMessage message{};
-  lend(message.transforms, transforms);
-  node.publish(topics::kTransforms, message);
-}
 
 void publish_pose(Node& node, int64_t stamp_ns, const Pose2& map_T_body, const Pose2& odom_T_body,
                   const Eigen::Matrix3d& covariance) {
@@ -63,8 +53,9 @@ void subscribe_map(Node& node, std::function<void(OccupancyGrid)> take) {
     const auto& info = message.info;
     const std::optional<Pose2> origin = planar(info.origin);
     const uint64_t cells = uint64_t{info.width} * info.height;
+    if (cells == 0 && message.data._length == 0) return take({});
     if (!origin || !(info.resolution >= 0.001F && info.resolution <= 100) || cells != message.data._length ||
-        cells == 0 || cells > io::kMostMapCells)
+        cells > io::kMostMapCells)
       return warn(fmt::format("ignored a map of {} by {} cells of {} m, with {} values", info.width,
                               info.height, info.resolution, message.data._length));
     OccupancyGrid map = {*origin, info.resolution, static_cast<int>(info.width),
@@ -123,21 +114,25 @@ std::optional<Pose2> MapToOdom::map_T_odom(int64_t stamp_ns) const {
 
 Teleop::Teleop(Node& node, const ServerSetup& setup) {
   const auto take = [this, &setup](double speed_mps, double steering_rad) {
-    if (!std::isfinite(speed_mps) || !std::isfinite(steering_rad)) return;
+    if (!std::isfinite(speed_mps) || !std::isfinite(steering_rad)) {
+      ++dropped_count_;
+      return;
+    }
     const double most_mps = setup.mission.max_speed_mps;
     const double most_rad = setup.suite.vehicle.max_steering_deg * kRadPerDeg;
     command_ = {0, std::clamp(speed_mps, -most_mps, most_mps), std::clamp(steering_rad, -most_rad, most_rad)};
-    until_ = Steady::now() + std::chrono::milliseconds(250);
+    until_ = Steady::now() + kHold;
   };
   node.subscribe(topics::kDriveManual, [take](const msg::AckermannDriveStamped& message) {
     take(message.drive.speed, message.drive.steering_angle);
   });
-  // A car cannot turn on the spot. In reverse, the same yaw rate takes the opposite lock.
-  node.subscribe(topics::kTwist, [take, &setup](const msg::Twist& twist) {
-    take(twist.linear.x, twist.linear.x == 0
-                             ? 0
-                             : std::atan(setup.suite.vehicle.wheelbase_m * twist.angular.z / twist.linear.x));
-  });
+  const auto take_twist = [take, &setup](const msg::Twist& twist) {
+    const Command command = command_of(twist, setup.suite.vehicle);
+    take(command.speed_mps, command.steering_rad);
+  };
+  node.subscribe(topics::kTwist, take_twist);
+  node.subscribe(topics::kStampedTwist,
+                 [take_twist](const msg::TwistStamped& message) { take_twist(message.twist); });
 }
 
 StopLatch::StopLatch(Node& node) {

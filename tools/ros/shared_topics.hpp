@@ -1,21 +1,20 @@
 #pragma once
 
 #include "navforge/engine/core/plane/grid.hpp"
+#include "navforge/engine/ros/wire/sensor_messages.hpp"
 #include "navforge/nav/stack/timeline.hpp"
 #include "navforge/tools/ros/module.hpp"
 
 // What more than one module reads or writes.
 namespace navforge::ros::nodes {
 
-void publish_transform(Node& node, int64_t stamp_ns, const char* parent, const char* child,
-                       const Pose2& parent_T_child);
 /// Both `pose` and the transform from map to odom.
 void publish_pose(Node& node, int64_t stamp_ns, const Pose2& map_T_body, const Pose2& odom_T_body,
                   const Eigen::Matrix3d& covariance);
 void publish_command(Node& node, const Topic<msg::AckermannDriveStamped>& topic, const Command& command);
 void publish_path(Node& node, const Topic<msg::Path>& topic, int64_t stamp_ns, std::span<const Pose2> poses);
 void publish_map(Node& node, int64_t stamp_ns, const OccupancyGrid& map, std::span<const Landmark> landmarks);
-/// A map that cannot be used gets a warning instead.
+/// A map that cannot be used gets a warning instead. One with no cells takes the last away.
 void subscribe_map(Node& node, std::function<void(OccupancyGrid)> take);
 
 /// `odom` leads the timeline. The flag is set after a gap.
@@ -44,13 +43,18 @@ class MapToOdom {
 /// Commands by hand, from `drive_manual` and `cmd_vel`.
 class Teleop {
  public:
+  static constexpr Steady::duration kHold = std::chrono::milliseconds(250);
+
   Teleop(Node& node, const ServerSetup& setup);
   /// Within the mission's and the car's limits. None once they have stopped coming.
   std::optional<Command> command() const {
     return Steady::now() < until_ ? std::optional(command_) : std::nullopt;
   }
+  /// Of those that were not finite.
+  int64_t dropped_count() const { return dropped_count_; }
 
  private:
+  int64_t dropped_count_ = 0;
   Command command_;
   Steady::time_point until_;
 };

@@ -35,7 +35,7 @@ void StatusReporter::report(const stack::Timeline& timeline, std::string_view me
   if (message == last_message && timeline.t_ns() < next_ns) return;
   last_message = message;
   next_ns = timeline.t_ns() + kNsPerSecond;
-  publish_status(node, name, {timeline.stamp_ns(), last_message, is_ok});
+  publish_status(node, name, {timeline.stamp_ns(), last_message, is_ok, values});
 }
 
 std::optional<double> command_age_s(const Status& vehicle) {
@@ -43,6 +43,12 @@ std::optional<double> command_age_s(const Status& vehicle) {
   const std::optional<double> age_s =
       entry == vehicle.values.end() ? std::nullopt : parse_number(entry->second);
   return age_s >= 0 && age_s <= 2 ? age_s : std::nullopt;
+}
+
+int collision_count(const Status& vehicle) {
+  const auto entry = vehicle.values.find(kCollisionsKey);
+  const double count = entry == vehicle.values.end() ? 0 : parse_number(entry->second).value_or(0);
+  return count >= 0 && count <= 1e9 ? static_cast<int>(count) : 0;
 }
 
 void note(bool quiet, std::string_view line) {

@@ -5,7 +5,7 @@
 
 seconds=${1:-300}
 parsers=("${@:2}")
-((${#parsers[@]} > 0)) || parsers=(rinex obs almanac sky sp3 clk ionex antex nmea tables times carmen sigmf ion geojson map_image scenario)
+((${#parsers[@]} > 0)) || parsers=(rinex obs almanac sky sp3 clk ionex antex nmea tables times carmen sigmf ion geojson kml osm obj camchain map_image scenario)
 data=$(readlink -m -- "${NAVFORGE_TEST_DATA:-$root/../shared/data}")
 
 # seed PARSER FILE...: the start of each file, in whole lines.
@@ -47,6 +47,16 @@ seed times "$data"/trajectories/kitti_o*/*times.txt "$data"/trajectories/kitti_o
 seed sigmf "$data"/../released/samples/*.sigmf-meta
 seed ion "$data"/../released/samples/*.sdrx
 seed geojson
+mkdir -p corpus/{kml,osm,obj,camchain}
+echo '<kml><Placemark><Polygon><altitudeMode>absolute</altitudeMode><outerBoundaryIs><LinearRing><coordinates>
+0,0,9 0.001,0,9 0,0.001,9 0,0,9</coordinates></LinearRing></outerBoundaryIs></Polygon></Placemark></kml>' >corpus/kml/seed
+echo '<osm version="0.6"><node id="1" lat="0" lon="0"/><node id="2" lat="0" lon="0.001"/><node id="3" lat="0.001" lon="0"/>
+<way id="4"><nd ref="1"/><nd ref="2"/><nd ref="3"/><nd ref="1"/><tag k="building" v="yes"/><tag k="height" v="4 m"/></way>
+</osm>' >corpus/osm/seed
+printf 'v %s\n' '0 0 0' '1 0 0' '1 1 0' '0 1 2' >corpus/obj/seed
+printf 'f %s\n' '1 2 3' '1/1/1 -3 -2 4' >>corpus/obj/seed
+echo 'cam0: {camera_model: pinhole, intrinsics: [400, 400, 320, 240], resolution: [640, 480], distortion_model: radtan,
+  distortion_coeffs: [0, 0, 0, 0], T_cam_imu: [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]}' >corpus/camchain/seed
 seed map_image "$data"/maps/*/*.pgm
 seed carmen "$data"/maps/carmen/*.log.gz
 seed scenario

@@ -15,11 +15,15 @@ struct Camera {
   double fy_px = 400;
   double cx_px = 319.5;
   double cy_px = 239.5;
-  double k1 = -0.1;
-  double k2 = 0.01;
+  double k1 = 0;
+  double k2 = 0;
   double p1 = 0;
   double p2 = 0;
   double noise_px = 0.5;
+  /// OpenCV's fisheye, which Kalibr calls equidistant. It has k1 to k4, and neither p1 nor p2.
+  bool is_fisheye = false;
+  double k3 = 0;
+  double k4 = 0;
 
   /// None behind the camera, outside the image, or where the distortion has folded back.
   std::optional<Eigen::Vector2d> pixel_of(const Eigen::Vector3d& point_camera_m) const;

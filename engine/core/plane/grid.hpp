@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -20,6 +21,15 @@ struct Grid {
   template <class Other>
   Grid<Other> filled_with(Other value) const {
     return {map_T_grid, resolution_m, width, height, std::vector<Other>(cells.size(), value)};
+  }
+
+  /// With so many more cells before the first and after the last, along x and y.
+  Grid widened(const Eigen::Array2i& before, const Eigen::Array2i& after, Cell value) const {
+    Grid wider = {map_T_grid * Pose2{-before.x() * resolution_m, -before.y() * resolution_m}, resolution_m,
+                  width + before.x() + after.x(), height + before.y() + after.y()};
+    wider.cells.assign(static_cast<size_t>(wider.width) * wider.height, value);
+    for (int y = 0; y < height; ++y) std::copy_n(&at(0, y), width, &wider.at(before.x(), before.y() + y));
+    return wider;
   }
 
   bool contains(int x, int y) const { return x >= 0 && y >= 0 && x < width && y < height; }

@@ -7,7 +7,10 @@
 namespace navforge {
 
 /// From -pi to pi.
-inline double wrapped_rad(double angle_rad) { return std::remainder(angle_rad, 2 * std::numbers::pi); }
+inline double wrapped_rad(double angle_rad) {
+  return std::abs(angle_rad) <= std::numbers::pi ? angle_rad
+                                                 : std::remainder(angle_rad, 2 * std::numbers::pi);
+}
 
 /// `a_T_b` is frame b in frame a, so a_T_b * b_T_c = a_T_c. Yaw is counter-clockwise.
 struct Pose2 {

@@ -18,7 +18,8 @@ double map_coordinate_m(TableRow& row, const TableColumn& column) {
 
 CsvFile landmarks_csv() {
   return {kLandmarksFileName,
-          "`navforge map` writes a row for each camera feature that three or more sightings fix to 5 cm.",
+          "A run with a camera writes a row for each true landmark. `navforge map` writes one for each "
+          "feature that three or\nmore sightings fix to 5 cm.",
           {{"id", "The landmark's number, as in `camera.csv`."},
            {"x_m,y_m,z_m", "The landmark's position in the map's frame."}}};
 }

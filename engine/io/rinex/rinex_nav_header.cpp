@@ -132,6 +132,8 @@ void Header::add_to(NavigationData& data, GpsTime first, GpsTime last, const std
   const int known_s = data.leaps.gps_minus_utc_s(first);
   if (!leap_seconds_s || *leap_seconds_s == known_s || *leap_seconds_s == data.leaps.gps_minus_utc_s(last))
     return;
+  // A BeiDou file counts them from that system's own epoch.
+  if (*leap_seconds_s + gnss::facts_of(gnss::System::kBeidou).time_lag_s == known_s) return;
   warn(
       fmt::format("{}: LEAP SECONDS is {}, but on {} it was {}, which is what will be broadcast; "
                   "sky.leap_second adds a new one",

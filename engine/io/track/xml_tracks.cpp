@@ -1,28 +1,13 @@
 // GPX 1.0 and 1.1, and KML 2.2 with Google's gx:Track.
 
-#include <pugixml.hpp>
 #include <utility>
 
 #include "navforge/engine/core/base/text.hpp"
 #include "navforge/engine/io/track/readers.hpp"
+#include "navforge/engine/io/track/xml_elements.hpp"
 
 namespace navforge::io {
 namespace {
-
-// Whatever the namespace prefix or letter case.
-bool is_element(pugi::xml_node node, std::string_view name) {
-  const std::string_view full = node.name();
-  return std::ranges::equal(full.substr(full.find(':') + 1), name, {},
-                            [](unsigned char c) { return std::tolower(c); });
-}
-
-pugi::xml_node child_element(pugi::xml_node parent, std::string_view name) {
-  return parent.find_child([&](pugi::xml_node node) { return is_element(node, name); });
-}
-
-std::string_view child_text(pugi::xml_node parent, std::string_view name) {
-  return trim(child_element(parent, name).child_value());
-}
 
 double xml_number(std::string_view what, std::string_view text) {
   const std::optional<double> value = parse_number(text);
@@ -54,12 +39,7 @@ class XmlTrack {
   }
 
   std::vector<pugi::xml_node> elements(std::string_view name) const {
-    std::vector<pugi::xml_node> found;
-    document_.find_node([&](pugi::xml_node node) {
-      if (is_element(node, name)) found.push_back(node);
-      return false;
-    });
-    return found;
+    return elements_below(document_, name);
   }
 
   bool is_cut() const { return cut_; }

@@ -61,7 +61,7 @@ void ClosedLoop::move_car() {
     const sim::Arena::Contact contact =
         scenario_.stage.arena->contact(pose, scenario_.stage.vehicle, car_.time_ns());
     if (contact == sim::Arena::Contact::kNone || log_.collided) continue;
-    log_.collided = true;
+    log_.collided = log_.steps.back().collides = true;
     const char* thing = contact == sim::Arena::Contact::kWall ? "a wall" : "an obstacle";
     fail(fmt::format("{} {}", log_.steps.size() == 1 ? "the start is inside" : "collision with", thing),
          pose);
@@ -69,14 +69,15 @@ void ClosedLoop::move_car() {
   }
 }
 
-void ClosedLoop::step(const std::optional<Command>& by_hand) {
+void ClosedLoop::step(const std::optional<Command>& by_hand, bool is_guarded) {
   // With nothing but a receiver to go by, the car waits out its cold start.
   constexpr int64_t kLongestColdStartNs = 120 * kNsPerSecond;
   links_.deliver(t_ns_, stack_);
   const bool waits = links_.awaits_first_fix() && !mission_.uses_lidar && !mission_.uses_camera;
   if (!waits || t_ns_ > kLongestColdStartNs) start_job_if_idle();
   const std::optional<Command> scripted = script_.advance_script(t_ns_);
-  if (const std::optional<Command>& manual = by_hand ? by_hand : scripted) stack_.drive_by_hand(*manual);
+  if (const std::optional<Command>& manual = by_hand ? by_hand : scripted)
+    stack_.drive_by_hand(*manual, by_hand ? is_guarded : script_.is_guarded());
   const std::optional<Command> command = stack_.step(t_ns_);
   if (command) {
     car_.receive(*command, t_ns_ + mission_.command_delay_ns);
@@ -109,6 +110,10 @@ void ClosedLoop::finish() {
   }
   end_job({false, "the drive was ended by hand"});
   scenario_.stage.duration_ns = std::min(scenario_.stage.duration_ns, t_ns_);
+  if (mapping::Mapper* mapper = stack_.tracker().mapper()) {
+    mapper->refine();
+    log_.made_map = mapper->grid();
+  }
   scenario_.car.reset();
 }
 

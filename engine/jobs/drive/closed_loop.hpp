@@ -19,8 +19,9 @@ class ClosedLoop {
   /// Both outlive the loop. Throws InputError if the scenario has no mission.
   ClosedLoop(sim::Scenario& scenario, DriveLog& log);
 
-  /// One control period. A command by hand overrides the mission's script and the stack.
-  void step(const std::optional<Command>& by_hand = std::nullopt);
+  /// One control period. A command by hand overrides the mission's script and the stack. A program's own
+  /// controller is not guarded.
+  void step(const std::optional<Command>& by_hand = std::nullopt, bool is_guarded = false);
   int64_t time_ns() const { return t_ns_; }
 
   /// After a collision, or at the time limit.

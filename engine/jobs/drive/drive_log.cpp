@@ -15,20 +15,22 @@ CsvWriter& put_pose(CsvWriter& csv, const Pose2& pose) {
 }
 
 CsvFile steps_csv() {
-  return {"drive.csv",
-          "`navforge drive` writes the car's state at 50 Hz. In all of a drive's files, a pose is in the map "
-          "frame, with the yaw\ncounter-clockwise from the x axis.",
-          {{"t_s", "The time of the step."},
-           {"x_m,y_m,yaw_deg", "The true pose of the rear axle's middle."},
-           {"speed_mps,steering_deg",
-            "The true speed, negative in reverse, and the true steering angle, positive to the left."},
-           {"estimate_x_m,estimate_y_m,estimate_yaw_deg",
-            "The stack's estimate of the pose, or empty while it has none."},
-           {"command_speed_mps,command_steering_deg", "The stack's command, or empty if it gave none."},
-           {"state", "What the stack is doing: `idle`, `manual`, `searching`, `driving` or `waiting`."}}};
+  return {
+      "drive.csv",
+      "`navforge drive` writes the car's state at 50 Hz. In all of a drive's files, a pose is in the map "
+      "frame, with the yaw\ncounter-clockwise from the x axis.",
+      {{"t_s", "The time of the step."},
+       {"x_m,y_m,yaw_deg", "The true pose of the rear axle's middle."},
+       {"speed_mps,steering_deg",
+        "The true speed, negative in reverse, and the true steering angle, positive to the left."},
+       {"estimate_x_m,estimate_y_m,estimate_yaw_deg",
+        "The stack's estimate of the pose, or empty while it has none."},
+       {"command_speed_mps,command_steering_deg", "The stack's command, or empty if it gave none."},
+       {"state", "What the stack is doing: `idle`, `manual`, `searching`, `driving` or `waiting`."},
+       {"clearance_m", "How far the footprint truly is from anything, up to 1 m. It is 0 in a collision."}}};
 }
 
-void write_steps(const fs::path& path, const DriveLog& log) {
+void write_steps(const fs::path& path, const DriveLog& log, const sim::Stage& stage) {
   CsvWriter csv(path, steps_csv().header());
   for (const DriveLog::Step& step : log.steps) {
     put_pose(csv.seconds(step.t_ns), step.truth)
@@ -37,7 +39,9 @@ void write_steps(const fs::path& path, const DriveLog& log) {
     step.estimate ? put_pose(csv, *step.estimate) : csv.text("").text("").text("");
     step.command ? csv.fixed(step.command->speed_mps, 4).fixed(step.command->steering_rad / kRadPerDeg, 3)
                  : csv.text("").text("");
-    csv.text(stack::name_of(step.activity)).end_row();
+    csv.text(stack::name_of(step.activity))
+        .fixed(step.collides ? 0 : stage.arena->clearance_m(step.truth, stage.vehicle, step.t_ns, 1), 3)
+        .end_row();
   }
   csv.close();
 }
@@ -121,14 +125,17 @@ std::vector<CsvFile> describe_log_files() { return {steps_csv(), plans_csv(), go
 
 std::vector<runtime::ExtraFile> drive_files(const sim::Scenario& scenario, const DriveLog& log) {
   std::vector<runtime::ExtraFile> files = {
-      {"drive.csv", [&](const fs::path& path, runtime::Simulation&) { write_steps(path, log); }},
+      {"drive.csv",
+       [&](const fs::path& path, runtime::Simulation&) { write_steps(path, log, scenario.stage); }},
       {"plans.csv", [&](const fs::path& path, runtime::Simulation&) { write_plans(path, log); }},
       {"goals.csv", [&](const fs::path& path, runtime::Simulation&) { write_jobs(path, log); }},
       {"obstacles.csv",
        [&](const fs::path& path, runtime::Simulation&) { write_obstacles(path, scenario.stage); }}};
-  if (!scenario.mission->map.cells.empty()) {
+  if (!scenario.mission->map.cells.empty() || scenario.mission->knows == sim::Knowledge::kNothing) {
     files.push_back({"map.yaml", [&](const fs::path& path, runtime::Simulation&) {
-                       io::write_ros_map(path, scenario.mission->map);
+                       const OccupancyGrid& map =
+                           log.made_map.cells.empty() ? scenario.mission->map : log.made_map;
+                       if (!map.cells.empty()) io::write_ros_map(path, map);
                      }});
     files.push_back({"map.pgm", nullptr});
   }

@@ -16,6 +16,7 @@ struct DriveLog {
     std::optional<Pose2> estimate;
     std::optional<Command> command;
     stack::Activity activity = stack::Activity::kIdle;
+    bool collides = false;  // before the next step
   };
   struct Plan {
     int64_t t_ns = 0;
@@ -40,6 +41,7 @@ struct DriveLog {
   std::vector<Job> jobs;
   std::string failure;  // the first, as a message
   bool collided = false;
+  OccupancyGrid made_map;  // by a stack that was given none
 };
 
 std::vector<CsvFile> describe_log_files();

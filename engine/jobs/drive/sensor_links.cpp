@@ -12,7 +12,11 @@ SensorLinks::SensorLinks(const sim::Scenario& scenario)
     imu_ = source.imu(imu);
   }
   wheels_ = source.wheels();
-  if (scenario.config.sensor<sim::LidarConfig>() != nullptr) scans_ = source.scans();
+  const auto* lidar = scenario.config.sensor<sim::LidarConfig>();
+  if (lidar != nullptr) scans_ = source.scans();
+  if (lidar != nullptr && lidar->rings)
+    clouds_ = streams::Reader<sim::PointCloud>::of_ring<sim::ScanWord>(
+        simulation_.sensor(sim::kPointsStream), [lidar](auto words) { return cloud_of(*lidar, words); });
   if (scenario.mission->uses_camera) frames_ = source.frames();
   if (scenario.mission->uses_gnss) fixes_ = source.fixes({});
   if (scenario.mission->uses_receiver) receiver_.emplace(simulation_);
@@ -31,7 +35,14 @@ void SensorLinks::deliver(int64_t t_ns, stack::Stack& stack) {
     stack.add(wheels);
   });
   imu_.take_up_to(t_ns, add);
-  scans_.take_up_to(t_ns, add);
+  scans_.take_up_to(t_ns, [&](const Scan& level) {
+    const sim::ScenarioConfig& config = simulation_.scenario().config;
+    Scan nearest = level;
+    clouds_.take_up_to(level.t_ns, [&](const sim::PointCloud& cloud) {
+      nearest = nearest_at_any_height(level, cloud, *config.sensor<sim::LidarConfig>(), config.vehicle);
+    });
+    stack.add(level, nearest);
+  });
   frames_.take_up_to(t_ns, add);
 }
 

@@ -3,6 +3,7 @@
 #include "navforge/engine/jobs/drive/receiver_link.hpp"
 #include "navforge/engine/measurements/source.hpp"
 #include "navforge/engine/runtime/simulation.hpp"
+#include "navforge/engine/sim/sensors/lidar/point_cloud.hpp"
 #include "navforge/nav/stack/stack.hpp"
 
 namespace navforge::drive {
@@ -21,6 +22,7 @@ class SensorLinks {
   streams::Reader<fusion::ImuSample> imu_;
   streams::Reader<odometry::WheelReading> wheels_;
   streams::Reader<Scan> scans_;
+  streams::Reader<sim::PointCloud> clouds_;
   streams::Reader<CameraFrame> frames_;
   streams::Reader<measurements::ReceivedFix> fixes_;
   std::deque<measurements::ReceivedFix> late_fixes_;

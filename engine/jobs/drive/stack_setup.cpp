@@ -27,6 +27,7 @@ fusion::Config fusion_config(const sim::Scenario& scenario, const SensorSuite& s
 
 SensorSuite::SensorSuite(const sim::ScenarioConfig& scenario)
     : vehicle(scenario.vehicle), origin(scenario.origin.value_or().place) {
+  if (const auto* only = scenario.sensor<sim::OdometerConfig>()) odometer = *only;
   if (const auto* first = scenario.sensor<sim::ImuConfig>()) imu = *first;
   if (const auto* only = scenario.sensor<sim::LidarConfig>()) lidar = *only;
   if (const auto* only = scenario.sensor<sim::CameraConfig>()) camera = *only;
@@ -60,6 +61,9 @@ stack::PoseTrackerConfig tracker_config(const sim::Scenario& scenario, const Sen
                                      .landmarks = mission.landmarks,
                                      .origin = suite.origin,
                                      .seed = scenario.stage.seed};
+  if (mission.knows == sim::Knowledge::kNothing && mission.uses_lidar)
+    config.mapper = {.may_coarsen = true, .start = mission.initial_pose, .vehicle = suite.vehicle};
+  config.may_leave_map = mission.map_file.has_value();
   if (mission.uses_camera && suite.camera) config.camera = suite.camera->camera;
   if (mission.uses_gnss || mission.uses_receiver) config.gnss = fusion_config(scenario, suite);
   return config;
@@ -68,13 +72,23 @@ stack::PoseTrackerConfig tracker_config(const sim::Scenario& scenario, const Sen
 control::PilotOptions pilot_options(const sim::Scenario& scenario) {
   const sim::Mission& mission = *scenario.mission;
   const double delay_s = seconds_from_ns(mission.command_delay_ns);
-  const double sighted_mps = SensorSuite(scenario.config).sighted_speed_mps(delay_s);
+  const SensorSuite suite(scenario.config);
+  const double sighted_mps = suite.sighted_speed_mps(delay_s);
+  const bool looks_ahead = suite.lidar && std::abs(wrapped_rad(suite.lidar->layout.body_T_lidar.yaw_rad)) <
+                                              -suite.lidar->layout.first_angle_rad + 1e-9;
+  const sim::Arena& arena = *scenario.stage.arena;
+  if (mission.has_job() && !looks_ahead &&
+      (!arena.obstacles().empty() || (!arena.scenery().town.empty() && mission.map.cells.empty())))
+    warn("the car has no lidar that looks ahead, so it will not see what is in its way");
   if (mission.has_job() && sighted_mps < mission.max_speed_mps)
     warn(fmt::format("the car keeps to {:.1f} m/s, so that it can stop within /lidar/max_range_m",
                      sighted_mps));
   return {.max_speed_mps = std::min(sighted_mps, mission.max_speed_mps),
           .command_delay_s = delay_s,
-          .patience_s = mission.patience_s};
+          .patience_s = mission.patience_s,
+          .corridor_m = mission.corridor_m,
+          .enters_unknown =
+              mission.knows == sim::Knowledge::kNothing || (mission.map_file && mission.uses_lidar)};
 }
 
 }  // namespace navforge::drive

@@ -21,6 +21,7 @@ struct SensorSuite {
 
   Vehicle vehicle;
   Geodetic origin;
+  sim::OdometerConfig odometer;
   std::optional<sim::ImuConfig> imu;  // the first
   std::optional<sim::LidarConfig> lidar;
   std::optional<sim::CameraConfig> camera;

@@ -1,5 +1,6 @@
 #include "navforge/engine/jobs/fuse/settings.hpp"
 
+#include "navforge/engine/core/base/errors.hpp"
 #include "navforge/nav/fusion/algebra.hpp"
 
 namespace navforge::fuse {
@@ -82,6 +83,8 @@ fusion::ImuModel imu_model_of(const sim::ImuConfig& imu) {
 }
 
 void adopt_vehicle(const sim::ScenarioConfig& scenario, Settings& settings) {
+  if (scenario.flat_gravity_mps2)
+    throw InputError("the GNSS/INS filter models the real Earth, so the scenario must not have /flat_earth");
   fusion::VehicleModel& vehicle = settings.filter.vehicle;
   // A generated drive does not slide. A recorded one does, and its body may be askew.
   if (!scenario.trajectory || !scenario.trajectory->file) {
@@ -124,9 +127,13 @@ void adopt_observables(const sim::ScenarioConfig& scenario, Settings& settings) 
   settings.gnss.code_noise_m = noise * observables.code_noise_m;
   settings.gnss.doppler_noise_hz = noise * observables.doppler_noise_hz;
   settings.filter.gnss.elevation_mask_deg = -90;
-  // In an open sky that is as broadcast, the only error is the step between two real ephemerides.
+  // In an open sky that is as broadcast, the only error is the step between two ephemerides. Made-up ones
+  // have a step only in GLONASS, whose terms are coarse.
+  const bool has_steps =
+      !scenario.sky.ephemeris.empty() ||
+      std::ranges::count(observables.receiver.signals, gnss::System::kGlonass, &gnss::Signal::system) > 0;
   if (!scenario.surroundings && !scenario.sky.truth.differs_from_broadcast())
-    settings.filter.gnss.range_bias_m = scenario.sky.ephemeris.empty() ? 0 : 0.3;
+    settings.filter.gnss.range_bias_m = has_steps ? 0.3 : 0;
 }
 
 }  // namespace navforge::fuse

@@ -1,5 +1,6 @@
 #include "navforge/engine/jobs/live/live_scenario.hpp"
 
+#include "navforge/engine/core/base/log.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
 
 namespace navforge::live {
@@ -20,6 +21,10 @@ sim::ScenarioConfig read_live_config(config::Document& document, const PoseInput
   if (*config.duration_s > kSecondsPerDay)
     throw InputError("/duration_s must be at most {} with --poses, as the motion stays in memory",
                      kSecondsPerDay);
+  if (config.first_camera() != nullptr && (!config.world || config.world->landmarks_in_view > 0))
+    warn(
+        "with --poses, landmarks are placed only round the start; give /world/landmarks/file for the rest of "
+        "the way");
   return config;
 }
 

@@ -63,15 +63,26 @@ struct Log {
 };
 
 mapping::Mapper map_of_log(const Log& log, mapping::MapperOptions options, const Progress& progress) {
-  const Reader<Scan> scans = log.source.scans();
+  const sim::CameraConfig* camera = log.scenario != nullptr ? log.scenario->first_camera() : nullptr;
+  options.has_lidar = camera == nullptr || log.scenario->sensor<sim::LidarConfig>() != nullptr;
+  const Reader<Scan> scans = options.has_lidar ? log.source.scans() : Reader<Scan>();
+  int64_t frame_offset_ns = 0;
   Reader<CameraFrame> frames;
   Reader<measurements::ReceivedFix> fixes;
   std::optional<drive::SensorSuite> suite;
   if (log.scenario != nullptr) {
     suite.emplace(*log.scenario);
+    options.vehicle = suite->vehicle;
     if (!options.start && log.scenario->mission) options.start = log.scenario->mission->initial_pose;
-    if (suite->camera) options.camera = suite->camera->camera;
-    if (suite->camera) frames = log.source.frames();
+    if (camera != nullptr) {
+      const sim::CameraConfig whole =
+          suite->camera
+              ? *suite->camera
+              : log.scenario->sensor<sim::ListedCameraConfig>()->calibrated(log.scenario->imu_mount);
+      options.camera = whole.camera;
+      frame_offset_ns = ns_from_seconds(whole.time_offset_s);
+      frames = log.source.frames();
+    }
     if (log.scenario->sensor<sim::GpsConfig>() != nullptr) fixes = log.source.fixes({});
   }
 
@@ -87,11 +98,14 @@ mapping::Mapper map_of_log(const Log& log, mapping::MapperOptions options, const
     t_ns = log.odometry.next_ns();
     add(*log.odometry.take());
     scans.take_up_to(t_ns, add);
-    frames.take_up_to(t_ns, add);
+    frames.take_up_to(t_ns - frame_offset_ns, [&](const CameraFrame& frame) {
+      add(CameraFrame{frame.t_ns + frame_offset_ns, frame.features});
+    });
     fixes.take_up_to(t_ns, [&](const fusion::PositionFix& fix) { add(suite->planar_fix(fix)); });
     progress(std::min(1.0, seconds_from_ns(t_ns - first_ns) / log.duration_s));
   }
 
+  if (!options.has_lidar) return mapper;
   int64_t last_scan_ns = t_ns;
   scans.take_up_to(INT64_MAX, [&](const Scan& late) { last_scan_ns = late.t_ns; });
   const std::string covered =
@@ -109,14 +123,16 @@ mapping::Mapper map_of_run(const std::filesystem::path& folder, const mapping::M
   const runtime::RunFolder run(folder);
   const sim::ScenarioConfig scenario = run.scenario();
   const drive::SensorSuite suite(scenario);
-  if (!suite.lidar || scenario.sensor<sim::OdometerConfig>() == nullptr)
-    throw InputError(R"(mapping needs a run with "lidar" and "odometer", which {} lacks)", folder.string());
+  const sim::CameraConfig* camera = scenario.first_camera();
+  if ((!suite.lidar && camera == nullptr) || scenario.sensor<sim::OdometerConfig>() == nullptr)
+    throw InputError(R"(mapping needs a run with "odometer", and "lidar" or a camera, which {} lacks)",
+                     folder.string());
   measurements::LogFiles files;
   files.scenario = &scenario;
   files.context.exact_fixes = true;
   files.odometer_file = run.file("odometry.csv");
-  files.lidar_file = run.file("lidar.csv");
-  if (suite.camera) files.camera_file = run.file("camera.csv");
+  if (suite.lidar) files.lidar_file = run.file("lidar.csv");
+  if (camera != nullptr) files.camera_file = run.file(camera->name + ".csv");
   if (suite.imu) files.imu_file = run.file(suite.imu->name + ".csv");
   if (scenario.sensor<sim::GpsConfig>() != nullptr) files.fix_file = run.file("gps.csv");
   return map_of_log({folder, files, &scenario, reckoned_odometry(files, suite), run.to_s - run.from_s},

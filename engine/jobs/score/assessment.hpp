@@ -9,6 +9,7 @@
 #include "navforge/nav/evaluation/continuity.hpp"
 #include "navforge/nav/evaluation/drive.hpp"
 #include "navforge/nav/evaluation/observable_errors.hpp"
+#include "navforge/nav/evaluation/relative_errors.hpp"
 #include "navforge/nav/evaluation/samples.hpp"
 #include "navforge/nav/evaluation/trajectory_errors.hpp"
 #include "navforge/nav/evaluation/triad.hpp"
@@ -34,6 +35,8 @@ struct ScoredEstimate {
   evaluation::Availability availability;
   double time_to_alert_s = 0;  // the longest row of fixes that misled
   Warnings warnings;
+  std::vector<evaluation::RelativeErrors> relative;
+  std::optional<double> fitted_scale;
 };
 /// The run's own estimates, and then the user's results.
 std::vector<ScoredEstimate> score_estimates(const Run& run, const Options& options, Interval scored);
@@ -91,6 +94,10 @@ struct Drive {
   evaluation::Line plans;  // an even choice of them, if there are many
   std::vector<Goal> goals;
   std::map<double, Obstacle> obstacles;
+  size_t goal_count = 0;  // of the mission, with its route, also those that it never came to
+  int64_t collisions = 0;
+  std::optional<double> least_clearance_m;  // none for a drive of an earlier release
+  std::optional<Envelope> clearance_m;
 };
 /// Needs drive.csv. The other files may be absent.
 Drive read_drive(const Run& run, Interval scored);

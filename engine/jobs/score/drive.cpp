@@ -57,6 +57,9 @@ void read_motion(const Run& run, Interval scored, Drive& drive) {
   const auto [speed, steering, state] = csv.columns("speed_mps", "steering_deg", "state");
   const size_t command_speed = csv.column("command_speed_mps");
   const size_t command_steering = csv.column("command_steering_deg");
+  const std::optional<size_t> clearance = csv.find("clearance_m");
+  if (clearance) drive.clearance_m.emplace(run.from_s, run.to_s);
+  bool touches = false;
   std::optional<PlanReader> plans;
   if (run.holds("plans.csv")) plans.emplace(run, drive);
   std::optional<evaluation::Plan> plan;
@@ -69,6 +72,13 @@ void read_motion(const Run& run, Interval scored, Drive& drive) {
                      ns_from_seconds(t_s) >= scored.from_ns && ns_from_seconds(t_s) < scored.to_ns);
     if (drive.errors.seconds_in_state.size() > kMostStates)
       throw csv.error(fmt::format("there are over {} states", kMostStates));
+    if (clearance) {
+      const double gap_m = csv.number(*clearance);
+      drive.clearance_m->add(t_s, gap_m);
+      drive.least_clearance_m = std::min(gap_m, drive.least_clearance_m.value_or(gap_m));
+      drive.collisions += gap_m == 0 && !touches ? 1 : 0;
+      touches = gap_m == 0;
+    }
     drive.driven.add(t_s, {step.true_pose.x(), step.true_pose.y()});
     drive.estimated.add(t_s, {step.estimated_pose.x(), step.estimated_pose.y()});
     drive.speed_mps.add(t_s, step.speed_mps);
@@ -136,6 +146,15 @@ Drive read_drive(const Run& run, Interval scored) {
   Drive drive = {{{trace}, {trace}, {trace}}, path, path, trace, trace, trace, trace};
   read_motion(run, scored, drive);
   if (run.holds("goals.csv")) read_goals(run, drive);
+  drive.goal_count = drive.goals.size();
+  if (const std::optional<sim::MissionConfig>& mission = run.config.mission) {
+    const bool has_route =
+        !mission->route_map_m.empty() || !mission->route_deg.empty() || mission->route_file;
+    drive.goal_count =
+        std::max(drive.goal_count, mission->goals.size() + mission->goals_deg.size() + (has_route ? 1 : 0));
+  }
+  if (!drive.clearance_m)
+    drive.collisions = std::ranges::count(drive.goals, "collision", &Drive::Goal::outcome);
   if (run.holds("obstacles.csv")) read_obstacles(run, drive);
   return drive;
 }

@@ -73,6 +73,14 @@ Json estimate_figures(const ScoredEstimate& estimate, std::span<const Event> eve
     figures[key]["within_3_sigma"] = inside;
     if (quantity <= kUp) figures["within_3_sigma"] = std::min(inside, figures.value("within_3_sigma", 1.0));
   }
+  if (estimate.fitted_scale) figures["fitted_scale"] = *estimate.fitted_scale;
+  for (const evaluation::RelativeErrors& relative : estimate.relative) {
+    if (relative.translation_m.count() == 0) continue;
+    Json& over = figures["relative"][fmt::format("{}_m", relative.length_m)];
+    add_statistics(over, "translation_m", relative.translation_m);
+    add_statistics(over, "rotation_deg", relative.rotation_deg);
+    over["drift_percent"] = 100 * relative.translation_m.mean() / relative.length_m;
+  }
   return figures;
 }
 
@@ -91,11 +99,14 @@ Json observation_figures(const ScoredObservations& scored) {
 
 Json drive_figures(const Drive& drive) {
   Json figures = {{"goals_reached", std::ranges::count(drive.goals, "reached", &Drive::Goal::outcome)},
+                  {"goal_count", drive.goal_count},
+                  {"collisions", drive.collisions},
                   {"plans", drive.plan_count},
                   {"rows_without_pose", drive.errors.steps_without_pose},
                   {"seconds_in_state", Json::object()}};
   for (const auto& [state, seconds] : drive.errors.seconds_in_state)
     figures["seconds_in_state"][state] = seconds;
+  if (drive.least_clearance_m) figures["least_clearance_m"] = *drive.least_clearance_m;
   add_statistics(figures, "localization_m", drive.errors.position_m.statistics);
   add_statistics(figures, "localization_yaw_deg", drive.errors.yaw_deg.statistics);
   add_statistics(figures, "plan_distance_m", drive.errors.off_plan_m.statistics);

@@ -84,7 +84,7 @@ void move_to_ecef(const Run& run, const ResultFile& result, io::PoseFile& file, 
              (file.coordinates == kLocal && !io::is_ecef_sized(poses.position_m.front()))) {
     if (no_height) estimate.vertical = Vertical::kNoMapUp;
     // With --align any start will do, and a later part of a run may be far from the origin.
-    if (!result.align && run.from_s == 0)
+    if (!result.align && !result.fit && !result.fit_scale && run.from_s == 0)
       io::check_near_origin(result.path.string(), poses.position_m.front());
     for (Eigen::Vector3d& position : poses.position_m)
       position = run.map.origin_ecef_m() + run.map.ecef_R_map() * position;
@@ -227,7 +227,7 @@ Estimate read_result(const Run& run, const ResultFile& result) {
   }
   Mount mount = run.mount_of(estimate.frame);
   // Roll, pitch and heading are those of forward, left and up, even for a camera.
-  if (estimate.frame == "camera" && (file->attitude_level || !file->poses.has_attitude()))
+  if (run.frame_of(estimate.frame).is_optical && (file->attitude_level || !file->poses.has_attitude()))
     mount.body_R_sensor *= sim::flu_R_optical().transpose();
 
   count_from_start(run, result.time_offset_s, *file);

@@ -46,20 +46,14 @@ bool Run::is_drive() const {
   return std::ranges::count(imus(), "drive", &sim::ImuConfig::name) == 0 && holds("drive.csv");
 }
 
-Mount Run::mount_of(const std::string& frame) const {
-  if (frame == "body") return {};
-  if (frame == "camera")
-    return {config.camera_mount.position_body_m, config.camera_mount.body_R_sensor * sim::flu_R_optical()};
-  std::vector<std::string> names = {"body", "camera"};
-  for (const sim::Antenna& antenna : config.antennas) {
-    if (antenna.name == frame) return antenna.mount;
-    names.push_back(antenna.name);
-  }
-  for (const sim::ImuConfig& imu : imus()) {
-    if (imu.name == frame) return scenario().frames.at(frame);
-    names.push_back(imu.name);
-  }
-  throw InputError("the run has no frame \"{}\"; it has {}", excerpt(frame), fmt::join(names, ", "));
+// Only an IMU or a camera on one needs the IMUs' mounts, which may take a Kalibr file.
+sim::SensorFrame Run::frame_of(const std::string& name) const {
+  const std::vector<std::string> names = frame_names(config);
+  if (std::ranges::count(names, name) == 0)
+    throw InputError("the run has no frame \"{}\"; it has {}", excerpt(name), fmt::join(names, ", "));
+  const bool needs_imus = name != "body" && name != "camera" &&
+                          std::ranges::count(config.antennas, name, &sim::Antenna::name) == 0;
+  return sensor_frame(needs_imus ? scenario() : config, name).value();
 }
 
 }  // namespace navforge::score

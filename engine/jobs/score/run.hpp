@@ -5,6 +5,7 @@
 #include "navforge/engine/core/plane/map_frame.hpp"
 #include "navforge/engine/core/time/leap_table.hpp"
 #include "navforge/engine/runtime/folder/run_reader.hpp"
+#include "navforge/engine/sim/scenario/sensor_frames.hpp"
 
 namespace navforge::score {
 
@@ -26,8 +27,9 @@ class Run : public runtime::RunFolder {
   /// The same for a file that the run must have written, with a warning if it is not there.
   bool expect(const std::string& file_name, Warnings& warnings) const;
   bool is_drive() const;
-  /// "body", "camera", an antenna or an IMU. The axes are forward, left and up, but for a camera's.
-  Mount mount_of(const std::string& frame) const;
+  /// Throws InputError for a name that is not among sim::frame_names.
+  sim::SensorFrame frame_of(const std::string& name) const;
+  Mount mount_of(const std::string& frame) const { return frame_of(frame).mount; }
   const std::vector<sim::ImuConfig>& imus() const { return config.sensors<sim::ImuConfig>(); }
   /// Of the sensor "gps", if there is one.
   std::optional<std::string> gps_antenna() const {

@@ -14,6 +14,8 @@ void check_options(const Options& options) {
   for (const ResultFile& result : options.results) {
     checked("--time-offset", result.time_offset_s, -kLongestS, kLongestS);
     checked("--geoid-separation", result.geoid_separation_m.value_or(0), -200, 200);
+    if (result.align && (result.fit || result.fit_scale))
+      throw InputError("give only one of --align and --fit");
   }
   if (options.from_s && options.to_s && *options.to_s <= *options.from_s)
     throw InputError("--to {} must be later than --from {}", *options.to_s, *options.from_s);

@@ -15,7 +15,9 @@ struct ResultFile {
   std::string format;  // empty: from the extension or the content
   double time_offset_s = 0;
   std::optional<double> geoid_separation_m;
-  bool align = false;  // moves the result so that its first scored pose is the truth's
+  bool align = false;      // moves the result so that its first scored pose is the truth's
+  bool fit = false;        // or for the least squared error
+  bool fit_scale = false;  // the same, with a scale
 };
 
 struct Options {

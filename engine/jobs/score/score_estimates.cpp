@@ -35,8 +35,32 @@ bool misleads(const evaluation::Epoch& epoch, double horizontal_m, double alert_
   return horizontal_m > alert_limit_m && !warns;
 }
 
+evaluation::TruePoint true_point(const sim::BodyState& body, const Eigen::Vector3d& point_body_m) {
+  return {body.point_position_ecef_m(point_body_m), body.point_velocity_ecef_mps(point_body_m),
+          body.ecef_R_body};
+}
+
+// None if no epoch would be scored.
+std::optional<evaluation::Alignment> fitted_alignment(const Run& run, const ResultFile& file,
+                                                      Interval scored) {
+  const Estimate estimate = read_result(run, file);
+  const Eigen::Vector3d point_body_m = run.mount_of(estimate.frame).position_body_m;
+  Truth truth(run);
+  std::optional<evaluation::AlignmentFit> fit;
+  while (const std::optional<evaluation::Epoch> epoch = estimate.next()) {
+    if (!is_fix(run, epoch->position_ecef_m) || epoch->t_ns < scored.from_ns || epoch->t_ns >= scored.to_ns)
+      continue;
+    if (const std::optional<sim::BodyState> body = truth.state_at(epoch->t_ns)) {
+      if (!fit) fit.emplace(*epoch, true_point(*body, point_body_m));
+      fit->add(*epoch, true_point(*body, point_body_m));
+    }
+  }
+  return fit ? std::optional(fit->solved(file.fit_scale)) : std::nullopt;
+}
+
 // Scores the epochs that are within both the truth's rows and `scored`.
-ScoredEstimate score_estimate(const Run& run, const Estimate& estimate, Interval scored) {
+ScoredEstimate score_estimate(const Run& run, const Estimate& estimate, Interval scored,
+                              std::optional<evaluation::Alignment> alignment = {}) {
   ScoredEstimate result = {estimate.name,
                            estimate.frame,
                            {run.from_s, run.to_s},
@@ -44,7 +68,7 @@ ScoredEstimate score_estimate(const Run& run, const Estimate& estimate, Interval
                            estimate.notes};
   const Eigen::Vector3d point_body_m = run.mount_of(estimate.frame).position_body_m;
   Truth truth(run);
-  std::optional<evaluation::Alignment> alignment;
+  for (const double length_m : {1, 10, 100, 1000}) result.relative.emplace_back(length_m);
   std::optional<Interval> span;
   int64_t unplaced = 0;
   const sim::Requirements& requirements = run.config.requirements;
@@ -66,17 +90,18 @@ ScoredEstimate score_estimate(const Run& run, const Estimate& estimate, Interval
       ++result.epochs_left_out;
       continue;
     }
-    const evaluation::TruePoint point = {body->point_position_ecef_m(point_body_m),
-                                         body->point_velocity_ecef_mps(point_body_m), body->ecef_R_body};
+    const evaluation::TruePoint point = true_point(*body, point_body_m);
     if (estimate.align && !alignment) alignment.emplace(*epoch, point);
     if (alignment) alignment->apply(*epoch);
     result.errors.add(*epoch, point, estimate.vertical, run.map.ecef_R_map());
+    for (evaluation::RelativeErrors& errors : result.relative) errors.add(*epoch, point, estimate.vertical);
     misleading =
         misleads(*epoch, result.errors.last_horizontal_m, requirements.alert_limit_m) ? misleading + 1 : 0;
     most_misleading = std::max(most_misleading, misleading);
     const Eigen::Vector3d map_m = run.map.position_m(epoch->position_ecef_m);
     result.path.add(result.errors.last_s, {map_m.x(), map_m.y()});
   }
+  for (evaluation::RelativeErrors& errors : result.relative) errors.finish();
   result.epochs_left_out += unplaced;
   result.truth_miss_m = truth.worst_miss_m();
   if (unplaced > 0) result.notes.push_back(fmt::format("{} row(s) have no position", unplaced));
@@ -105,7 +130,9 @@ std::vector<ScoredEstimate> score_estimates(const Run& run, const Options& optio
   std::vector<ScoredEstimate> results;
   for (const ResultFile& file : options.results) {
     run.check_result(file.path);
-    results.push_back(score_estimate(run, read_result(run, file), scored));
+    const auto fitted = file.fit || file.fit_scale ? fitted_alignment(run, file, scored) : std::nullopt;
+    results.push_back(score_estimate(run, read_result(run, file), scored, fitted));
+    if (fitted && file.fit_scale) results.back().fitted_scale = fitted->scale();
     if (results.back().errors.count() > 0) continue;
     throw InputError("{}: {}. Times with no date count from the run's start; --time-offset shifts them",
                      file.path.string(), results.back().why_unscored);

@@ -35,27 +35,28 @@ Paths paths_in_folder(const std::filesystem::path& folder) {
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
     all.insert(file);
     // macOS leaves a "._" file beside each one that it copies.
-    if (file.extension() == ".db3" && !file.filename().string().starts_with("._")) databases.insert(file);
+    if ((file.extension() == ".db3" || is_mcap(file)) && !file.filename().string().starts_with("._"))
+      databases.insert(file);
   }
   if (databases.empty()) return all;
-  warn(fmt::format("{} has no {}, so its recording may not have ended well; all its .db3 files are read",
-                   folder.string(), kBagMetadataName));
+  warn(fmt::format(
+      "{} has no {}, so its recording may not have ended well; all its .db3 and .mcap files are read",
+      folder.string(), kBagMetadataName));
   return databases;
 }
 
 }  // namespace
 
-std::vector<std::filesystem::path> database_paths(const std::filesystem::path& bag) {
+std::vector<std::filesystem::path> storage_paths(const std::filesystem::path& bag) {
   const Paths paths = is_directory(bag)                    ? paths_in_folder(bag)
                       : bag.filename() == kBagMetadataName ? listed_paths(bag)
                                                            : Paths{bag};
   for (const std::filesystem::path& path : paths) {
     if (!exists(path)) throw InputError("the bag's file {} is missing", path.string());
     for (const auto& [end, kind] :
-         {std::pair(".mcap", "in MCAP"), {".zstd", "compressed"}, {".bag", "a bag of ROS 1"}}) {
+         {std::pair(".zstd", "compressed as a whole"), {".bag", "a bag of ROS 1"}}) {
       if (path.extension() == end)
-        throw InputError("{} is {}, and only plain SQLite bags are read; {}", path.string(), kind,
-                         kHowToConvertBag);
+        throw InputError("{} is {}, which is not read; {}", path.string(), kind, kHowToConvertBag);
     }
   }
   return {paths.begin(), paths.end()};

@@ -24,23 +24,22 @@ std::string topic_list(const std::vector<std::string>& names) {
 }  // namespace
 
 BagReader::BagReader(const std::filesystem::path& path) : name_(path.string()) {
-  std::multimap<int64_t, std::filesystem::path> by_start;
-  for (const std::filesystem::path& file : database_paths(path)) {
-    const Database database(file, Database::Use::kRead);
-    Statement used(database, "SELECT name, type FROM topics WHERE id IN (SELECT topic_id FROM messages)");
-    bool is_empty = true;
-    for (; used.step(); is_empty = false) {
-      const std::string topic = used.text(0);
-      if (!is_ground_truth(topic)) types_.emplace(without_slash(topic), used.text(1));
+  std::multimap<int64_t, std::pair<std::filesystem::path, std::unique_ptr<StorageReader>>> by_start;
+  for (const std::filesystem::path& file : storage_paths(path)) {
+    std::unique_ptr<StorageReader> storage = is_mcap(file) ? read_mcap(file) : read_sqlite(file);
+    if (storage->types.empty()) continue;
+    for (const auto& [topic, type] : storage->types) {
+      if (!is_ground_truth(topic)) types_.emplace(without_slash(topic), type);
     }
-    Statement span(database,
-                   "SELECT (SELECT min(timestamp) FROM messages), (SELECT max(timestamp) FROM messages)");
-    if (is_empty || !span.step()) continue;
-    by_start.emplace(span.integer(0), file);
-    first_ns_ = std::min(first_ns_, span.integer(0));
-    last_ns_ = std::max(last_ns_, span.integer(1));
+    const int64_t start_ns = storage->first_ns;
+    first_ns_ = std::min(first_ns_, start_ns);
+    last_ns_ = std::max(last_ns_, storage->last_ns);
+    by_start.emplace(start_ns, std::pair(file, std::move(storage)));
   }
-  for (const auto& [start_ns, file] : by_start) files_.push_back(file);
+  for (auto& [start_ns, part] : by_start) {
+    files_.push_back(part.first);
+    storages_.push_back(std::move(part.second));
+  }
 }
 
 bool BagReader::has(const AnyTopic& topic) const {
@@ -81,24 +80,21 @@ void BagReader::refuse_without(std::string_view what) const {
 }
 
 const void* AnyCursor::next_message() {
-  while (!rows_ || !rows_->step()) {
-    rows_.reset();
+  std::optional<StoredMessage> stored;
+  for (stored = messages_ ? messages_->next() : std::nullopt; !stored; stored = messages_->next()) {
+    messages_.reset();
     if (files_opened_ == bag_.files().size()) return nullptr;
-    database_.emplace(bag_.files()[files_opened_++], Database::Use::kRead);
-    rows_.emplace(*database_,
-                  "SELECT timestamp, data FROM messages WHERE topic_id IN (SELECT id FROM topics WHERE "
-                  "name IN (?1, '/' || ?1) AND type = ?2) ORDER BY timestamp, id");
-    rows_->with(topic_.name, type_name(topic_));
+    messages_ = bag_.storage(files_opened_++).messages(topic_.name, type_name(topic_));
   }
   ++count_;
-  received_ns_ = rows_->integer(0);
-  const std::span<const char> bytes = rows_->bytes(1);
+  received_ns_ = stored->received_ns;
+  const std::span<const char> bytes = stored->bytes;
   message_ = decode(topic_, bytes);
   if (message_) return message_.get();
 
   constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
   if (std::string_view(bytes.data(), bytes.size()).starts_with(kZstdMagic))
-    throw InputError("{} is compressed, and only plain SQLite bags are read; {}", bag_.name(),
+    throw InputError("{} is compressed message by message, which is not read; {}", bag_.name(),
                      kHowToConvertBag);
   throw InputError("message {} on {} is corrupt: it is no {} in CDR", count_, name(), type_name(topic_));
 }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "navforge/engine/ros/bag/cdr.hpp"
-#include "navforge/engine/ros/bag/database.hpp"
+#include "navforge/engine/ros/bag/storage.hpp"
 
 namespace navforge::ros::bags {
 
@@ -16,6 +16,7 @@ class BagReader {
   const std::string& name() const { return name_; }
   /// In order of time.
   const std::vector<std::filesystem::path>& files() const { return files_; }
+  const StorageReader& storage(size_t file) const { return *storages_[file]; }
   /// From the first receipt to the last.
   double duration_s() const { return (static_cast<double>(last_ns_) - static_cast<double>(first_ns_)) / 1e9; }
 
@@ -43,6 +44,7 @@ class BagReader {
 
   std::string name_;
   std::vector<std::filesystem::path> files_;
+  std::vector<std::unique_ptr<StorageReader>> storages_;
   std::map<std::string, std::string> types_;  // by topic
   int64_t first_ns_ = INT64_MAX;
   int64_t last_ns_ = INT64_MIN;
@@ -67,8 +69,7 @@ class AnyCursor {
   const BagReader& bag_;
   AnyTopic topic_;
   size_t files_opened_ = 0;
-  std::optional<Database> database_;
-  std::optional<Statement> rows_;
+  std::unique_ptr<StorageReader::Messages> messages_;
   std::shared_ptr<const void> message_;
   int64_t received_ns_ = 0;
   int64_t count_ = 0;

@@ -180,10 +180,13 @@ class BagSource final : public Bag {
   }
 
   Reader<CameraFrame> frames() override {
-    return read<CameraFrame>(topics::kFeatures, Gaps::kUsual, [](const msg::PointCloud2& cloud, int64_t) {
-      const std::optional<CameraFrame> frame = camera_frame_of(cloud);
-      return frame && !frame->features.empty() ? frame : std::nullopt;
-    });
+    const sim::CameraConfig* camera = note_.scenario ? note_.scenario->first_camera() : nullptr;
+    if (camera == nullptr) return {};
+    return read<CameraFrame>(topics::features(camera->name), Gaps::kUsual,
+                             [](const msg::PointCloud2& cloud, int64_t) {
+                               const std::optional<CameraFrame> frame = camera_frame_of(cloud);
+                               return frame && !frame->features.empty() ? frame : std::nullopt;
+                             });
   }
 
  private:

@@ -9,20 +9,8 @@
 namespace navforge::ros::bags {
 namespace {
 
-// A run that fails is made again, so there is no journal. Large pages waste less beside a scan.
-constexpr const char* kBagSchema = R"(
-  PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;
-  CREATE TABLE schema(schema_version INTEGER PRIMARY KEY, ros_distro TEXT NOT NULL);
-  CREATE TABLE metadata(id INTEGER PRIMARY KEY, metadata_version INTEGER NOT NULL, metadata TEXT NOT NULL);
-  CREATE TABLE topics(id INTEGER PRIMARY KEY, name TEXT NOT NULL, type TEXT NOT NULL,
-                      serialization_format TEXT NOT NULL, offered_qos_profiles TEXT NOT NULL);
-  CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id INTEGER NOT NULL, timestamp INTEGER NOT NULL,
-                        data BLOB NOT NULL);
-  CREATE INDEX timestamp_idx ON messages (timestamp ASC);
-  INSERT INTO schema VALUES (3, 'humble');)";
-
 constexpr const char* kBagYaml = R"(  version: 5
-  storage_identifier: sqlite3
+  storage_identifier: {5}
   relative_file_paths: [{0}]
   compression_format: ""
   compression_mode: ""
@@ -56,34 +44,25 @@ std::string offered_qos(const AnyTopic& topic) {
       latched ? 1 : 10, latched ? 1 : 2, "{sec: 9223372036, nsec: 854775807}");
 }
 
-Database new_bag_database(const std::filesystem::path& file) {
-  create_directories(file.parent_path());
-  remove(file.parent_path() / kBagMetadataName);
-  Database database(file, Database::Use::kCreate);
-  database.run(kBagSchema);
-  return database;
-}
-
 }  // namespace
 
 BagWriter::BagWriter(const std::filesystem::path& file, std::function<int64_t()> now_ns)
-    : file_(file),
-      now_ns_(std::move(now_ns)),
-      database_(new_bag_database(file)),
-      insert_(database_, "INSERT INTO messages(topic_id, timestamp, data) VALUES (?, ?, ?)") {}
+    : file_(file), now_ns_(std::move(now_ns)) {
+  create_directories(file.parent_path());
+  remove(file.parent_path() / kBagMetadataName);
+  storage_ = is_mcap(file) ? write_mcap(file) : write_sqlite(file);
+}
 
 void BagWriter::advertise(const AnyTopic& topic) {
   const int64_t id = std::ssize(entries_) + 1;
   if (!entries_.emplace(topic.name, Entry{topic, id}).second) return;
-  Statement(database_, "INSERT INTO topics VALUES (?, ?, ?, 'cdr', ?)")
-      .with(id, "/" + topic.name, type_name(topic), offered_qos(topic))
-      .step();
+  storage_->add_topic(id, "/" + topic.name, type_name(topic), offered_qos(topic));
 }
 
 void BagWriter::write(const AnyTopic& topic, const void* message) {
   Entry& entry = entries_.at(topic.name);
   const int64_t now_ns = now_ns_();
-  insert_.with(entry.id, now_ns, encode(topic, message)).step();
+  storage_->add_message(entry.id, {now_ns, encode(topic, message)});
   ++entry.count;
   first_ns_ = std::min(first_ns_, now_ns);
   last_ns_ = std::max(last_ns_, now_ns);
@@ -97,13 +76,13 @@ std::string BagWriter::metadata() const {
     count += entry.count;
   }
   const int64_t first_ns = std::min(first_ns_, last_ns_);
-  return fmt::format(kBagYaml, file_.filename().string(), first_ns, last_ns_ - first_ns, count, listed);
+  return fmt::format(kBagYaml, file_.filename().string(), first_ns, last_ns_ - first_ns, count, listed,
+                     is_mcap(file_) ? "mcap" : "sqlite3");
 }
 
 void BagWriter::close() {
   const std::string text = metadata();
-  Statement(database_, "INSERT INTO metadata VALUES (1, 5, ?)").with(text).step();
-  database_.run("COMMIT");
+  storage_->close(text);
   write_file(file_.parent_path() / kBagMetadataName, "rosbag2_bagfile_information:\n" + text);
 }
 

@@ -3,12 +3,13 @@
 #include <functional>
 #include <map>
 
-#include "navforge/engine/ros/bag/database.hpp"
+#include "navforge/engine/ros/bag/storage.hpp"
 #include "navforge/engine/ros/wire/topics.hpp"
 
 namespace navforge::ros::bags {
 
-/// A bag of one file, in the layout of ROS 2 Humble, which later releases also read.
+/// A bag of one file, in the layout of ROS 2 Humble, which later releases also read. The file's ending
+/// chooses the storage.
 class BagWriter final : public Outlet {
  public:
   /// `now_ns` gives the time at which a message counts as received. The folder is made if it is missing.
@@ -30,8 +31,7 @@ class BagWriter final : public Outlet {
 
   std::filesystem::path file_;
   std::function<int64_t()> now_ns_;
-  Database database_;
-  Statement insert_;
+  std::unique_ptr<StorageWriter> storage_;
   std::map<std::string, Entry> entries_;
   int64_t first_ns_ = INT64_MAX;
   int64_t last_ns_ = 0;

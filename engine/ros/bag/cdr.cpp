@@ -14,13 +14,6 @@ constexpr char kLittleEndian = 1;
 
 }  // namespace
 
-// On the wire it is "sensor_msgs::msg::dds_::Imu_".
-std::string type_name(const AnyTopic& topic) {
-  const std::string wire = topic.type->m_typename;
-  const size_t last = wire.rfind(':') + 1;
-  return wire.substr(0, wire.find(':')) + "/msg/" + wire.substr(last, wire.size() - last - 1);
-}
-
 std::vector<char> encode(const AnyTopic& topic, const void* message) {
   dds_ostreamLE_t stream;
   dds_ostreamLE_init(&stream, 0, kCdrVersion);

@@ -4,13 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "navforge/engine/ros/wire/topics.hpp"
+#include "navforge/engine/ros/wire/definitions.hpp"
 
 // Messages as a bag holds them: four bytes that give the encoding, then CDR.
 namespace navforge::ros::bags {
-
-/// As in "sensor_msgs/msg/Imu".
-std::string type_name(const AnyTopic& topic);
 
 std::vector<char> encode(const AnyTopic& topic, const void* message);
 

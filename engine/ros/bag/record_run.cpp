@@ -4,6 +4,7 @@
 #include "navforge/engine/ros/bag/bag_writer.hpp"
 #include "navforge/engine/ros/bag/run_note.hpp"
 #include "navforge/engine/ros/wire/sensor_feed.hpp"
+#include "navforge/engine/sim/sensors/lidar/point_cloud.hpp"
 
 namespace navforge::ros::bags {
 namespace {
@@ -13,16 +14,23 @@ double bag_bytes_per_s(const sim::ScenarioConfig& config) {
   double bytes_per_s = 850 / seconds_from_ns(SensorFeed::kPeriodNs);
   for (const sim::ImuConfig& imu : config.sensors<sim::ImuConfig>()) bytes_per_s += 375 * imu.rate_hz;
   if (const auto* gps = config.sensor<sim::GpsConfig>()) bytes_per_s += 580 * gps->receiver.rate_hz;
-  if (const auto* odometer = config.sensor<sim::OdometerConfig>()) bytes_per_s += 370 * odometer->rate_hz;
-  if (const auto* camera = config.sensor<sim::CameraConfig>()) bytes_per_s += 400 * camera->rate_hz;
-  if (const auto* lidar = config.sensor<sim::LidarConfig>())
-    bytes_per_s += (100 + 4.2 * static_cast<double>(lidar->layout.ranges_m.size())) * lidar->rate_hz;
+  if (const auto* odometer = config.sensor<sim::OdometerConfig>()) bytes_per_s += 1330 * odometer->rate_hz;
+  if (const auto* camera = config.sensor<sim::CameraConfig>()) bytes_per_s += 800 * camera->rate_hz;
+  for (const sim::ListedCameraConfig& listed : config.sensors<sim::ListedCameraConfig>())
+    bytes_per_s += 2000 * listed.config.rate_hz;
+  if (const auto* lidar = config.sensor<sim::LidarConfig>()) {
+    const size_t point_bytes =
+        lidar->rings ? lidar->rings->elevations_rad.size() * sizeof(sim::LidarPoint) : 0;
+    bytes_per_s += (100 + (4.2 + static_cast<double>(point_bytes)) *
+                              static_cast<double>(lidar->layout.ranges_m.size())) *
+                   lidar->rate_hz;
+  }
   return bytes_per_s;
 }
 
 struct Recorder {
   Recorder(const std::filesystem::path& file, runtime::Simulation& simulation)
-      : bag(file, [this] { return feed.stamp_ns(feed.due_ns()); }), feed(simulation, bag) {}
+      : bag(file, [this] { return feed.stamp_ns(feed.due_ns()); }), feed(simulation, bag, true) {}
 
   BagWriter bag;
   SensorFeed feed;
@@ -41,7 +49,8 @@ std::vector<runtime::ExtraFile> bag_files(const sim::Scenario& scenario,
       recorder->bag.close();
     });
   };
-  return {{"bag/bag_0.db3", record, bag_bytes_per_s(scenario.config), 100'000},
+  return {{scenario.config.rosbag == sim::BagStorage::kMcap ? "bag/bag_0.mcap" : "bag/bag_0.db3", record,
+           bag_bytes_per_s(scenario.config), 100'000},
           {std::string("bag/") + kBagMetadataName, {}, 0, 4500}};
 }
 

@@ -11,8 +11,9 @@ set_target_properties(navforge_ros_messages PROPERTIES EXPORT_COMPILE_COMMANDS O
 target_include_directories(navforge_ros_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(navforge_ros_messages PUBLIC CycloneDDS::ddsc)
 
-add_library(navforge_ros_first_samples STATIC first_samples.c)
-set_target_properties(navforge_ros_first_samples PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
-target_link_libraries(navforge_ros_first_samples PRIVATE CycloneDDS::ddsc)
+add_library(navforge_ros_cyclone_repairs STATIC cyclone_repairs.c)
+set_target_properties(navforge_ros_cyclone_repairs PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
+target_link_libraries(navforge_ros_cyclone_repairs PRIVATE CycloneDDS::ddsc)
 
-navforge_module(ros_wire PUBLIC navforge_ros_messages navforge_measurements PRIVATE navforge_ros_first_samples OpenSSL::Crypto)
+navforge_module(ros_wire PUBLIC navforge_ros_messages navforge_measurements PRIVATE navforge_ros_cyclone_repairs OpenSSL::Crypto)
+navforge_embed(navforge_ros_wire ros_idl_files ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/ros_messages.idl)

@@ -107,10 +107,10 @@ std::string governance_xml() {
 std::string permissions_xml(const std::string& side) {
   std::string published = "<topic>*</topic>";
   if (side == "vehicle") {
-    published = "<topic>ros_discovery_info</topic>";
-    for (const char* name :
-         {"clock", "imu", "imu[0-9]", "imu[0-9][0-9]", "fix", "fix_velocity", "scan", "joint_states",
-          "camera/features", "camera/camera_info", "ground_truth", "tf_static", "diagnostics"})
+    published = "<topic>ros_discovery_info</topic><topic>rr*/vehicle/*</topic>";
+    for (const char* name : {"clock", "imu", "imu[0-9]", "imu[0-9][0-9]", "fix", "fix_velocity", "scan",
+                             "obstacle_scan", "joint_states", "points", "features", "camera_info", "odom",
+                             "tf", "robot_description", "ground_truth", "tf_static", "diagnostics"})
       published += fmt::format("<topic>rt*/{}</topic>", name);
   }
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>

@@ -16,24 +16,13 @@
 #include "navforge/engine/core/base/errors.hpp"
 #include "navforge/engine/core/base/log.hpp"
 #include "navforge/engine/core/base/text.hpp"
+#include "navforge/engine/ros/wire/graph.hpp"
+#include "navforge/engine/ros/wire/handshake_watch.hpp"
 #include "navforge/engine/ros/wire/keys.hpp"
+#include "navforge/engine/ros/wire/names.hpp"
 
 namespace navforge::ros {
 namespace {
-
-std::string checked_namespace(std::string_view text) {
-  std::string result;
-  for (const std::filesystem::path& part : std::filesystem::path(text).relative_path()) {
-    const std::string word = part.string();
-    if (word.empty()) continue;
-    const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    if (!std::ranges::all_of(word, allowed) || std::isdigit(word[0]) != 0 || text.size() > 200)
-      throw InputError("--namespace {} must be letters, digits and _, and not start with a digit",
-                       excerpt(text));
-    result += "/" + word;
-  }
-  return result;
-}
 
 sockaddr_in resolved(const char* flag, const std::string& host) {
   const addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
@@ -63,6 +52,7 @@ std::string own_address(const LinkOptions& options) {
 
 // Packets stay under the MTU of a VPN, since one lost IP fragment loses them all. A reader's first
 // acknowledgement waits for the heartbeat that Node::prompt_new_writers brings, as its second is 1 s later.
+// The watermarks let a run that is faster than real time go on while acknowledgements are on their way.
 std::string configuration(const LinkOptions& options) {
   const std::string address = own_address(options);
   std::string peers = fmt::format(R"(<Peer address="{}"/>)", address);
@@ -82,6 +72,7 @@ std::string configuration(const LinkOptions& options) {
     <Internal>
       <MultipleReceiveThreads>false</MultipleReceiveThreads><MaxSampleSize>80MB</MaxSampleSize>
       <PreEmptiveAckDelay>30ms</PreEmptiveAckDelay>
+      <Watermarks><WhcHighInit>500kB</WhcHighInit><WhcAdaptive>false</WhcAdaptive></Watermarks>
     </Internal>
   </Domain></CycloneDDS>)",
                      address, peers);
@@ -118,7 +109,7 @@ void pass_on_log(void* /*context*/, const dds_log_data_t* line) {
 
 }  // namespace
 
-Link::Link(const LinkOptions& options) : name_space_(checked_namespace(options.name_space)) {
+Link::Link(const LinkOptions& options) : names_(std::make_unique<Names>(options)) {
   const bool is_remote = !options.peers.empty() || !options.address.empty();
   if (is_remote && options.keys.empty() && !options.open_network)
     throw InputError(
@@ -126,6 +117,8 @@ Link::Link(const LinkOptions& options) : name_space_(checked_namespace(options.n
         "anyone who can reach this host drive the car");
   if (options.open_network && !is_remote) throw InputError("--open-network needs --peer or --address");
   const std::unique_ptr<dds_qos_t, void (*)(dds_qos_t*)> qos(dds_create_qos(), dds_delete_qos);
+  constexpr std::string_view kEnclave = "enclave=/;";  // by which ROS 2 knows one of its own
+  dds_qset_userdata(qos.get(), kEnclave.data(), kEnclave.size());
   if (!options.keys.empty()) {
     for (const auto& [name, value] : security_properties(options.keys))
       dds_qset_prop(qos.get(), name.c_str(), value.c_str());
@@ -138,12 +131,20 @@ Link::Link(const LinkOptions& options) : name_space_(checked_namespace(options.n
   // The domain owns all sockets, and delivers nothing until it has a participant.
   if (!is_remote) confine_to_loopback(earlier);
   participant_ = dds_create_participant(options.domain, qos.get(), nullptr);
-  if (participant_ >= 0) return;
-  dds_delete(domain_);
-  if (!options.keys.empty()) throw InputError("DDS refuses the keys in {}", options.keys);
-  throw JobError("cannot start DDS: {}", dds_strretcode(participant_));
+  if (participant_ < 0) {
+    dds_delete(domain_);
+    if (!options.keys.empty()) throw InputError("DDS refuses the keys in {}", options.keys);
+    throw JobError("cannot start DDS: {}", dds_strretcode(participant_));
+  }
+  const bool for_humble =
+      options.distro == "humble" || options.distro == "galactic" || options.distro == "foxy";
+  graph_ = std::make_unique<Graph>(participant_, names_->name_space(), for_humble);
+  if (!options.keys.empty()) handshake_watch_ = std::jthread(watch_handshakes, participant_);
 }
 
-Link::~Link() { dds_delete(domain_); }
+Link::~Link() {
+  handshake_watch_ = {};
+  dds_delete(domain_);
+}
 
 }  // namespace navforge::ros

@@ -11,6 +11,7 @@ namespace navforge::ros {
 
 inline constexpr const char* kWheelJoints[] = {"front_left_wheel", "front_right_wheel", "rear_left_wheel",
                                                "rear_right_wheel"};
+inline constexpr const char* kPivotJoints[] = {"front_left_steering", "front_right_steering"};
 inline constexpr const char* kSteeringJoint = "steering_wheel";
 
 std::optional<fusion::ImuSample> imu_sample_of(const msg::Imu& imu);

@@ -2,6 +2,7 @@
 
 #include "navforge/engine/gnss/sky/sky.hpp"
 #include "navforge/engine/ros/wire/measurements.hpp"
+#include "navforge/engine/ros/wire/sensor_messages.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
 #include "navforge/engine/sim/sensors/camera/feature_camera.hpp"
 #include "navforge/engine/sim/sensors/imu/imu_record.hpp"
@@ -10,8 +11,9 @@ namespace navforge::ros {
 namespace {
 
 constexpr const char* kGpsFrame = "gps";
+constexpr const char* kGpsEnuFrame = "gps_enu";  // at the antenna, with axes east, north and up
 constexpr const char* kLidarFrame = "laser";
-constexpr const char* kCameraFrame = "camera_optical_frame";
+constexpr const char* kPointsFrame = "lidar";
 
 }  // namespace
 
@@ -53,11 +55,11 @@ void SensorFeed::add_stream(const std::string& name, std::initializer_list<AnyTo
 }
 
 // Each sensor's mapping to ROS: its stream, its topics, and its frame.
-SensorFeed::SensorFeed(runtime::Simulation& simulation, Outlet& outlet)
+SensorFeed::SensorFeed(runtime::Simulation& simulation, Outlet& outlet, bool with_odometry, int64_t later_ns)
     : simulation_(simulation),
       outlet_(outlet),
       due_ns_(simulation.options().from_ns),
-      start_stamp_ns_(start_stamp_ns(simulation.scenario().stage)),
+      start_stamp_ns_(start_stamp_ns(simulation.scenario().stage) + later_ns),
       body_(simulation.sensor(sim::Sensor{"ros/body", [&](kernels::Backend) {
                                             return std::make_unique<BodySource>(
                                                 simulation.scenario().stage.trajectory);
@@ -70,25 +72,14 @@ SensorFeed::SensorFeed(runtime::Simulation& simulation, Outlet& outlet)
                             [this](auto one) { late_fixes_.push_back(one[0]); });
     mounts_.emplace_back(kGpsFrame, Mount{config.antennas[gps->antenna].mount.position_body_m});
   }
-  if (const auto* lidar = config.sensor<sim::LidarConfig>()) {
-    add_stream<sim::ScanWord>("lidar", {topics::kScan},
-                              [this, lidar](auto words) { send_scan(*lidar, words); });
-    const Pose2& pose = lidar->layout.body_T_lidar;
-    mounts_.emplace_back(kLidarFrame,
-                         Mount{{pose.x_m, pose.y_m, lidar->height_m},
-                               Eigen::AngleAxisd(pose.yaw_rad, Eigen::Vector3d::UnitZ()).matrix()});
-  }
-  if (const auto* camera = config.sensor<sim::CameraConfig>()) {
-    add_stream<sim::CameraRecord>("camera", {topics::kFeatures, topics::kCameraInfo},
-                                  [this](auto one) { send_features(one[0].frame()); });
-    mounts_.emplace_back(kCameraFrame, camera->camera.mount);
-  }
-  if (const auto* odometer = config.sensor<sim::OdometerConfig>())
-    add_stream<sim::OdometerRecord>("odometry", {topics::kJoints},
-                                    [this, odometer](auto one) { send_joints(*odometer, one[0]); });
+  if (const auto* lidar = config.sensor<sim::LidarConfig>()) add_lidar(*lidar);
+  if (const auto* camera = config.sensor<sim::CameraConfig>()) add_camera(*camera);
+  for (const sim::ListedCameraConfig& listed : config.sensors<sim::ListedCameraConfig>())
+    add_camera(listed.calibrated(config.imu_mount));
+  if (const auto* odometer = config.sensor<sim::OdometerConfig>()) add_odometer(*odometer, with_odometry);
 }
 
-// The message holds rates, so increments are divided by their period. It has no orientation.
+// The message holds rates, so increments are divided by their period.
 void SensorFeed::add_imu(const sim::ImuConfig& config, size_t index) {
   const Topic<msg::Imu> topic = topics::imu(index);
   const std::string frame = topic.name + "_link";
@@ -99,6 +90,9 @@ void SensorFeed::add_imu(const sim::ImuConfig& config, size_t index) {
         std::pow(config.errors.gyro.noise_density[axis], 2) * config.rate_hz;
     blank.linear_acceleration_covariance[4 * axis] =
         std::pow(config.errors.accelerometer.noise_density[axis], 2) * config.rate_hz;
+    if (const auto& errors = config.attitude)
+      blank.orientation_covariance[4 * axis] =
+          std::pow((axis < 2 ? errors->tilt_sigma_deg : errors->heading_sigma_deg) * kRadPerDeg, 2);
   }
   mounts_.emplace_back(frame, config.mount);
   add_stream<sim::ImuRecord>(config.name, {topic}, [=, this](auto one) {
@@ -107,6 +101,8 @@ void SensorFeed::add_imu(const sim::ImuConfig& config, size_t index) {
     imu.header = header_of(stamp_ns(record.t_ns), frame.c_str());
     imu.angular_velocity = vector_message(scale * record.gyro);
     imu.linear_acceleration = vector_message(scale * record.accelerometer);
+    const auto& [x, y, z, w] = record.enu_q_imu;
+    if (config.attitude) imu.orientation = {x, y, z, w};
     outlet_.publish(topic, imu);
   });
 }
@@ -121,21 +117,6 @@ void SensorFeed::send_mounts() {
   msg::TFMessage message{};
   lend(message.transforms, transforms);
   outlet_.publish(topics::kMounts, message);
-  const auto* camera_config = simulation_.scenario().config.sensor<sim::CameraConfig>();
-  if (camera_config == nullptr) return;
-
-  const Camera& camera = camera_config->camera;
-  const double distortion[] = {camera.k1, camera.k2, camera.p1, camera.p2, 0};
-  msg::CameraInfo info = {
-      .header = header_of(stamp_ns(due_ns_), kCameraFrame),
-      .height = static_cast<uint32_t>(camera.height_px),
-      .width = static_cast<uint32_t>(camera.width_px),
-      .distortion_model = borrowed("plumb_bob"),
-      .k = {camera.fx_px, 0, camera.cx_px, 0, camera.fy_px, camera.cy_px, 0, 0, 1},
-      .r = {1, 0, 0, 0, 1, 0, 0, 0, 1},
-      .p = {camera.fx_px, 0, camera.cx_px, 0, 0, camera.fy_px, camera.cy_px, 0, 0, 0, 1, 0}};
-  lend(info.d, distortion);
-  outlet_.publish(topics::kCameraInfo, info);
 }
 
 void SensorFeed::send_fix(const sim::GpsFix& fix) {
@@ -143,7 +124,8 @@ void SensorFeed::send_fix(const sim::GpsFix& fix) {
   constexpr uint8_t kCovarianceKnown = 3;
   const msg::Header header = header_of(stamp_ns(fix.t_ns), kGpsFrame);
   if (!fix.valid()) return outlet_.publish(topics::kFix, {header, {-1, kServiceGps}, NAN, NAN, NAN});
-  msg::TwistWithCovarianceStamped velocity = {header, {{vector_message(fix.velocity_enu_mps)}}};
+  msg::TwistWithCovarianceStamped velocity = {header_of(stamp_ns(fix.t_ns), kGpsEnuFrame),
+                                              {{vector_message(fix.velocity_enu_mps)}}};
   Eigen::Map<Eigen::Matrix<double, 6, 6>>(velocity.twist.covariance).topLeftCorner<3, 3>() =
       fix.velocity_covariance_enu_m2ps2;
   outlet_.publish(topics::kFixVelocity, velocity);
@@ -154,8 +136,8 @@ void SensorFeed::send_fix(const sim::GpsFix& fix) {
   outlet_.publish(topics::kFix, position);
 }
 
-void SensorFeed::send_scan(const sim::LidarConfig& lidar, std::span<const sim::ScanWord> record) {
-  const Scan scan = lidar.scan_of(record);
+void SensorFeed::send_scan(const Topic<msg::LaserScan>& topic, const sim::LidarConfig& lidar,
+                           const Scan& scan) {
   msg::LaserScan message = {.header = header_of(stamp_ns(scan.t_ns), kLidarFrame),
                             .angle_min = static_cast<float>(scan.first_angle_rad),
                             .angle_max = static_cast<float>(scan.angle_rad(scan.ranges_m.size() - 1)),
@@ -164,16 +146,71 @@ void SensorFeed::send_scan(const sim::LidarConfig& lidar, std::span<const sim::S
                             .scan_time = static_cast<float>(1 / lidar.rate_hz),
                             .range_max = static_cast<float>(scan.max_range_m)};
   lend(message.ranges, scan.ranges_m);
-  outlet_.publish(topics::kScan, message);
+  outlet_.publish(topic, message);
   last_scan_ns_ = scan.end_ns();
 }
 
-void SensorFeed::send_features(const CameraFrame& frame) {
-  std::vector<LabelledPoint> points;
-  points.reserve(frame.features.size());
-  for (const Feature& feature : frame.features) points.push_back({feature.id, {feature.u_px, feature.v_px}});
-  publish_cloud(outlet_, topics::kFeatures, header_of(stamp_ns(frame.t_ns), kCameraFrame), {"u", "v"},
-                points);
+void SensorFeed::add_camera(const sim::CameraConfig& config) {
+  const std::string frame = topics::plain_name(config.name) + "_optical_frame";
+  if (std::ranges::count(mounts_, frame, &std::pair<std::string, Mount>::first) > 0)
+    throw InputError("two cameras would both be \"{}\" in ROS; rename one", topics::plain_name(config.name));
+  mounts_.emplace_back(frame, config.camera.mount);
+  const Topic<msg::PointCloud2> features = topics::features(config.name);
+  const Topic<msg::CameraInfo> info = topics::camera_info(config.name);
+  add_stream<sim::CameraRecord>(config.name, {features, info}, [=, this](auto one) {
+    const msg::Header header = header_of(stamp_ns(one[0].t_ns), frame.c_str());
+    publish_camera_info(outlet_, info, header, config.camera);
+    publish_features(outlet_, features, header, one[0].frame());
+  });
+}
+
+void SensorFeed::add_lidar(const sim::LidarConfig& lidar) {
+  const sim::Scenario& scenario = simulation_.scenario();
+  // Whoever steers the car needs what is above and below the level scan, without the bulk of the points.
+  const bool shows_obstacles = lidar.rings && scenario.car;
+  if (shows_obstacles) outlet_.advertise(topics::kObstacleScan);
+  const auto level_scans = std::make_shared<std::deque<Scan>>();
+  add_stream<sim::ScanWord>("lidar", {topics::kScan}, [=, this, &lidar](auto words) {
+    const Scan scan = lidar.scan_of(words);
+    send_scan(topics::kScan, lidar, scan);
+    if (shows_obstacles) level_scans->push_back(scan);
+  });
+  mounts_.emplace_back(kLidarFrame, lidar.level_mount());
+  if (!lidar.rings) return;
+  add_stream<sim::ScanWord>(sim::kPointsStream, {topics::kPoints}, [=, this, &lidar, &scenario](auto words) {
+    const sim::PointCloud cloud = cloud_of(lidar, words);
+    if (!level_scans->empty()) {
+      send_scan(topics::kObstacleScan, lidar,
+                nearest_at_any_height(level_scans->front(), cloud, lidar, scenario.stage.vehicle));
+      level_scans->pop_front();
+    }
+    publish_points(outlet_, header_of(stamp_ns(cloud.t_ns), kPointsFrame), cloud.points);
+  });
+  mounts_.emplace_back(kPointsFrame, lidar.rings->mount);
+}
+
+void SensorFeed::add_odometer(const sim::OdometerConfig& odometer, bool with_odometry) {
+  const auto reckon = [this, ratio = odometer.vehicle.steering_ratio,
+                       reckoning = std::make_shared<odometry::DeadReckoning>(odometer.vehicle)](
+                          const sim::OdometerRecord& wheels) {
+    return reckoning->add(
+        {stamp_ns(wheels.t_ns), wheels.wheel_speed_mps, wheels.steering_wheel_deg / ratio * kRadPerDeg});
+  };
+  if (with_odometry) {
+    outlet_.advertise_all({topics::kOdometry, topics::kTransforms});
+    // A slice reckons from the run's start, so that the slices add up.
+    const sim::Stage& stage = simulation_.scenario().stage;
+    sim::OdometerSource earlier(odometer, stage.trajectory, stage.seed);
+    sim::OdometerRecord wheels{};
+    for (int64_t index = 0; index < earlier.clock().first_index_from(due_ns_); ++index) {
+      earlier.produce(index, {&wheels, 1});
+      reckon(wheels);
+    }
+  }
+  add_stream<sim::OdometerRecord>("odometry", {topics::kJoints}, [=, this](auto one) {
+    send_joints(odometer, one[0]);
+    if (with_odometry) publish_odometry(outlet_, reckon(one[0]), odometer);
+  });
 }
 
 void SensorFeed::send_joints(const sim::OdometerConfig& odometer, const sim::OdometerRecord& wheels) {
@@ -192,7 +229,7 @@ void SensorFeed::send_joints(const sim::OdometerConfig& odometer, const sim::Odo
                            static_cast<double>(odometer.ticks_per_revolution);
     rates_radps[wheel] = wheels.wheel_speed_mps[wheel] / odometer.vehicle.wheel_radius_m;
   }
-  std::ranges::transform(std::array{kSteeringJoint, "front_left_steering", "front_right_steering"},
+  std::ranges::transform(std::array{kSteeringJoint, kPivotJoints[0], kPivotJoints[1]},
                          &names[sim::kWheelCount], borrowed);
   msg::JointState joints = {header_of(stamp_ns(wheels.t_ns), kBodyFrame)};
   lend(joints.name, names);
@@ -241,7 +278,8 @@ void SensorFeed::send_all() {
 }
 
 void attach_feed(runtime::Simulation& simulation, const std::shared_ptr<Outlet>& outlet) {
-  simulation.attach([outlet, feed = std::make_shared<SensorFeed>(simulation, *outlet)] { feed->send_all(); });
+  simulation.attach(
+      [outlet, feed = std::make_shared<SensorFeed>(simulation, *outlet, false)] { feed->send_all(); });
 }
 
 }  // namespace navforge::ros

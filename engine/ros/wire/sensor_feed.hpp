@@ -15,8 +15,9 @@ class SensorFeed {
  public:
   static constexpr int64_t kPeriodNs = 20'000'000;
 
-  /// Advertises the topics, and attaches to the rings. Both arguments outlive the feed.
-  SensorFeed(runtime::Simulation& simulation, Outlet& outlet);
+  /// Advertises the topics, and attaches to the rings. Both arguments outlive the feed. Odometry is for where
+  /// no server reckons it. `later_ns` is added to every stamp.
+  SensorFeed(runtime::Simulation& simulation, Outlet& outlet, bool with_odometry, int64_t later_ns = 0);
 
   int64_t stamp_ns(int64_t t_ns) const { return start_stamp_ns_ + t_ns; }
 
@@ -43,11 +44,13 @@ class SensorFeed {
   void add_stream(const std::string& name, std::initializer_list<AnyTopic> topics,
                   std::function<void(std::span<const Part>)> send);
   void add_imu(const sim::ImuConfig& config, size_t index);
+  void add_camera(const sim::CameraConfig& config);
+  void add_lidar(const sim::LidarConfig& lidar);
+  void add_odometer(const sim::OdometerConfig& odometer, bool with_odometry);
   void send_measured(int64_t t_ns);
   void send_mounts();
   void send_fix(const sim::GpsFix& fix);
-  void send_scan(const sim::LidarConfig& lidar, std::span<const sim::ScanWord> record);
-  void send_features(const CameraFrame& frame);
+  void send_scan(const Topic<msg::LaserScan>& topic, const sim::LidarConfig& lidar, const Scan& scan);
   void send_joints(const sim::OdometerConfig& odometer, const sim::OdometerRecord& wheels);
   void send_truth(const BodyRecord& record);
 

@@ -44,7 +44,26 @@ bool is_among(const std::vector<fs::path>& inputs, const fs::path& path) {
 // A named pipe or a device is written through, not replaced.
 bool is_stream(const fs::path& path) { return is_fifo(path) || is_character_file(path); }
 
+void check_subfolder(const fs::path& path) {
+  if (exists(path.parent_path()) && !is_directory(path.parent_path()))
+    throw InputError("{} is a file, where a folder must go", path.parent_path().string());
+}
+
 }  // namespace
+
+std::vector<std::string> files_named(const fs::path& folder, const std::string& name) {
+  if (!name.ends_with('/')) return {name};
+  std::vector<std::string> names;
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(folder / name, absent)) {
+    const std::string stem = file.stem().string();
+    if (stem.size() >= 6 && stem.find_first_not_of("0123456789") == std::string::npos &&
+        (file.extension() == ".bin" || file.extension() == ".ply"))
+      names.push_back(name + file.filename().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
 
 OutputFolder::OutputFolder(Claim claim) : claim_(std::move(claim)) {
   const fs::path& top = claim_.folder;
@@ -58,7 +77,10 @@ OutputFolder::OutputFolder(Claim claim) : claim_(std::move(claim)) {
   try {
     lock(is_lone ? drafts_ : top);
     if (claim_.kind == Kind::kRun) check_name(RunFolder::kManifest);
-    for (const std::string& name : claim_.names) check_name(name);
+    for (const std::string& name : claim_.names) {
+      if (name.ends_with('/')) check_subfolder(folder() / name);
+      for (const std::string& file : files_named(folder(), name)) check_name(file);
+    }
     if (claim_.kind == Kind::kRun) {
       note_earlier_run();
       claim_.names.emplace_back(RunFolder::kManifest);
@@ -98,8 +120,7 @@ void OutputFolder::lock(const fs::path& directory) {
 
 void OutputFolder::check_name(const std::string& name) {
   const fs::path path = folder() / name;
-  if (exists(path.parent_path()) && !is_directory(path.parent_path()))
-    throw InputError("{} is a file, where a folder must go", path.parent_path().string());
+  check_subfolder(path);
   if (!exists(path)) return;
   if (is_directory(path)) throw InputError("{} is a folder, where a file must go", path.string());
   if (is_among(claim_.inputs, path))
@@ -110,7 +131,7 @@ void OutputFolder::check_name(const std::string& name) {
   }
   if (!claim_.force)
     throw InputError("{} exists; choose another folder with -o, or add --force to replace it", path.string());
-  if (!is_stream(path)) earlier_.push_back(name);
+  if (!is_stream(path)) earlier_.insert(name);
 }
 
 // A manifest may come from anyone, so only its names that lie within the folder count.
@@ -119,12 +140,11 @@ void OutputFolder::note_earlier_run() {
   if (!run) return;
   for (const FileRecord& file : run->files) {
     const fs::path name = file.name;
-    const bool is_inside =
-        name == name.filename() || (name == "bag" / name.filename() && !is_symlink(folder() / "bag"));
-    if (is_inside && is_regular_file(folder() / name) && !is_among(claim_.inputs, folder() / name) &&
-        std::ranges::count(earlier_, file.name) == 0) {
-      earlier_.push_back(file.name);
-    }
+    const fs::path subfolder = name.parent_path();
+    const bool is_inside = subfolder.empty() || ((subfolder == "bag" || subfolder == "lidar") &&
+                                                 !is_symlink(folder() / subfolder));
+    if (is_inside && is_regular_file(folder() / name) && !is_among(claim_.inputs, folder() / name))
+      earlier_.insert(file.name);
   }
 }
 
@@ -134,7 +154,8 @@ void OutputFolder::start_drafts() {
   for (const fs::path& left : fs::directory_iterator(drafts_))
     remove_all(left);  // by a writer that was killed
   for (const std::string& name : claim_.names) {
-    if (is_stream(folder() / name)) create_symlink(absolute(folder() / name), drafts_ / name);
+    if (!name.ends_with('/') && is_stream(folder() / name))
+      create_symlink(absolute(folder() / name), drafts_ / name);
   }
 }
 
@@ -152,6 +173,7 @@ void OutputFolder::make_room(uint64_t bytes) {
   }
   warn(
       fmt::format("{} has no room for both results, so the earlier one is removed first", folder().string()));
+  if (earlier_.contains(RunFolder::kManifest)) remove_earlier(RunFolder::kManifest);
   for (const std::string& name : earlier_) remove_earlier(name);
   earlier_.clear();
 }
@@ -175,13 +197,16 @@ void OutputFolder::write_note() const {
 void OutputFolder::commit() {
   write_note();
   const std::scoped_lock held(open_folders().mutex);
+  if (earlier_.contains(RunFolder::kManifest)) remove_earlier(RunFolder::kManifest);
   for (const std::string& name : earlier_) {
-    if (name == RunFolder::kManifest || !exists(drafts_ / name)) remove_earlier(name);
+    if (!exists(drafts_ / name)) remove_earlier(name);
   }
-  for (const std::string& name : claim_.names) {
-    if (!exists(drafts_ / name) || is_symlink(drafts_ / name)) continue;
-    create_directories((folder() / name).parent_path());
-    rename(drafts_ / name, folder() / name);
+  for (const std::string& claimed : claim_.names) {
+    for (const std::string& name : files_named(drafts_, claimed)) {
+      if (!exists(drafts_ / name) || is_symlink(drafts_ / name)) continue;
+      create_directories((folder() / name).parent_path());
+      rename(drafts_ / name, folder() / name);
+    }
   }
   if (!claim_.source_note.empty()) rename(drafts_ / claim_.source_note, folder() / claim_.source_note);
 }

@@ -2,10 +2,15 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace navforge::runtime {
+
+/// A name that ends with a slash stands for the numbered files that are now in that subfolder, in order. Any
+/// other stands for itself.
+std::vector<std::string> files_named(const std::filesystem::path& folder, const std::string& name);
 
 /// The one way out to a folder. A command claims the folder, writes its files into `drafts()`, and commits,
 /// which renames them into place. So an earlier result stays until its replacement is whole, and so does a
@@ -69,7 +74,7 @@ class OutputFolder {
   Claim claim_;
   std::filesystem::path drafts_;
   std::vector<std::filesystem::path> made_;  // the folders that the claim made, the deepest first
-  std::vector<std::string> earlier_;
+  std::set<std::string> earlier_;
   int lock_ = -1;
   bool in_place_ = false;
 };

@@ -23,6 +23,42 @@ void replace_paths(config::Json& value, const sim::Scenario& scenario, const Pat
   }
 }
 
+config::Json mount_keys(const Mount& mount) {
+  const Eigen::Vector3d& at_m = mount.position_body_m;
+  const Eigen::Vector3d ypr_deg = mount.body_R_sensor.eulerAngles(2, 1, 0) / kRadPerDeg;
+  return {{"position_m", {at_m.x(), at_m.y(), at_m.z()}}, {"rpy_deg", {ypr_deg[2], ypr_deg[1], ypr_deg[0]}}};
+}
+
+// Those that stand for its Kalibr file.
+config::Json camera_keys(const sim::CameraConfig& config) {
+  const Camera& camera = config.camera;
+  config::Json keys = mount_keys(
+      {camera.mount.position_body_m, camera.mount.body_R_sensor * sim::flu_R_optical().transpose()});
+  keys.update({{"model", camera.is_fisheye ? "fisheye" : "pinhole"},
+               {"width_px", camera.width_px},
+               {"height_px", camera.height_px},
+               {"fx_px", camera.fx_px},
+               {"fy_px", camera.fy_px},
+               {"cx_px", camera.cx_px},
+               {"cy_px", camera.cy_px},
+               {"k1", camera.k1},
+               {"k2", camera.k2},
+               {"time_offset_s", config.time_offset_s}});
+  keys.update(camera.is_fisheye ? config::Json{{"k3", camera.k3}, {"k4", camera.k4}}
+                                : config::Json{{"p1", camera.p1}, {"p2", camera.p2}});
+  return keys;
+}
+
+void use_stored_keys(config::Json& sensors, const config::Json& by_name, bool may_drop_kalibr) {
+  for (config::Json& sensor : sensors) {
+    if (!sensor.is_object() || !sensor["name"].is_string()) continue;
+    const auto keys = by_name.find(sensor["name"].get<std::string>());
+    const bool is_stored = keys != by_name.end() && keys->is_object();
+    if (is_stored) sensor.update(*keys);
+    if (is_stored || may_drop_kalibr) sensor.update({{"kalibr", nullptr}, {"kalibr_entry", nullptr}});
+  }
+}
+
 }  // namespace
 
 nlohmann::ordered_json portable_scenario(const sim::Scenario& scenario, const std::filesystem::path& folder) {
@@ -31,10 +67,12 @@ nlohmann::ordered_json portable_scenario(const sim::Scenario& scenario, const st
   const std::vector<sim::ImuConfig>& imus = scenario.config.sensors<sim::ImuConfig>();
   for (size_t i = 0; i < imus.size(); ++i) {
     if (stored["scenario"]["imus"][i].value("kalibr", config::Json()).is_null()) continue;
-    const Eigen::Vector3d& at_m = imus[i].mount.position_body_m;
-    const Eigen::Vector3d ypr_deg = imus[i].mount.body_R_sensor.eulerAngles(2, 1, 0) / kRadPerDeg;
-    mounts[imus[i].name] = {{"position_m", {at_m.x(), at_m.y(), at_m.z()}},
-                            {"rpy_deg", {ypr_deg[2], ypr_deg[1], ypr_deg[0]}}};
+    mounts[imus[i].name] = mount_keys(imus[i].mount);
+  }
+  config::Json calibrations;
+  for (const sim::ListedCameraConfig& listed : scenario.config.sensors<sim::ListedCameraConfig>()) {
+    if (listed.kalibr)
+      calibrations[listed.config.name] = camera_keys(listed.calibrated(scenario.config.imu_mount));
   }
   // A link to a file keeps its own name and neighbours, as readers go by both.
   const std::filesystem::path base = absolute(folder.empty() ? "." : folder);
@@ -42,6 +80,7 @@ nlohmann::ordered_json portable_scenario(const sim::Scenario& scenario, const st
     return (relative(path.parent_path(), base) / path.filename()).lexically_normal().string();
   });
   if (!mounts.is_null()) stored["imu_mounts"] = mounts;
+  if (!calibrations.is_null()) stored["camera_calibrations"] = calibrations;
   return config::Json::parse(config::json_text(stored));
 }
 
@@ -49,15 +88,9 @@ sim::ScenarioConfig stored_config(const config::Json& stored, const std::filesys
                                   ImuMounts need) {
   config::Document document = {stored.value("scenario", config::Json()), folder};
   if (!document.json.is_object()) throw InputError("the run's scenario is missing");
-  const config::Json mounts = stored.value("imu_mounts", config::Json());
-  for (config::Json& imu : document.json["imus"]) {
-    if (!imu.is_object() || !imu["name"].is_string()) continue;
-    const auto mount = mounts.find(imu["name"].get<std::string>());
-    const bool is_stored = mount != mounts.end() && mount->is_object();
-    if (is_stored) imu.update(*mount);
-    if (is_stored || need == ImuMounts::kNotNeeded)
-      imu.update({{"kalibr", nullptr}, {"kalibr_entry", nullptr}});
-  }
+  use_stored_keys(document.json["imus"], stored.value("imu_mounts", config::Json()),
+                  need == ImuMounts::kNotNeeded);
+  use_stored_keys(document.json["cameras"], stored.value("camera_calibrations", config::Json()), false);
   return sim::read_config(document);
 }
 

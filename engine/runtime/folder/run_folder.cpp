@@ -71,11 +71,15 @@ Manifest::Manifest(const sim::Scenario& scenario, const RunOptions& options, Out
 std::vector<FileSize> Manifest::commit(std::vector<FileSize> files) const {
   std::vector<FileRecord> records;
   for (FileSize& file : files) {
-    const std::filesystem::path path = output_.drafts() / file.name;
-    file.bytes = is_regular_file(path) ? file_size(path) : 0;
-    records.push_back({file.name, file.bytes});
-    if (file.bytes > 0 && std::ranges::count(scenario_.channels, file.name, data_file_name) == 0)
-      records.back().crc32 = crc32_of_file(path);
+    file.bytes = 0;
+    for (const std::string& name : files_named(output_.drafts(), file.name)) {
+      const std::filesystem::path path = output_.drafts() / name;
+      FileRecord& record =
+          records.emplace_back(FileRecord{name, is_regular_file(path) ? file_size(path) : 0});
+      file.bytes += record.bytes;
+      if (record.bytes > 0 && std::ranges::count(scenario_.channels, name, data_file_name) == 0)
+        record.crc32 = crc32_of_file(path);
+    }
   }
   config::Json manifest = config::Json::parse(head_);
   manifest["files"] = file_records_json(records);

@@ -30,6 +30,8 @@ Obstacle read_obstacle(const Keys& keys) {
     if (size_m.size() == 2) obstacle.size_m = {size_m[0], size_m[1]};
     obstacle.yaw_rad = keys.number("yaw_deg", 0, kAngleDeg, "It turns a box counter-clockwise.") * kRadPerDeg;
   }
+  obstacle.height_m = keys.optional_number(
+      "height_m", kSizeM, {"Above the ground. With it, the obstacle also shades satellites.", "any height"});
   return obstacle;
 }
 
@@ -56,12 +58,14 @@ std::vector<ManualStep> read_manual_steps(const Keys& mission, const Vehicle& ve
     const double from_s = keys.number("from_s", free_s, {std::max(0.0, free_s - 1e-6), kSecondsPerWeek},
                                       {"When it begins.", "the last one's end"});
     free_s = from_s + keys.number("duration_s", kRequired, {0.001, kSecondsPerWeek}, "How long it lasts.");
-    steps.push_back({ns_from_seconds(from_s), ns_from_seconds(free_s),
-                     within("speed_mps", kFastestCarMps, vehicle.max_speed_mps,
-                            "Within the vehicle's limit, and negative in reverse."),
-                     within("steering_deg", 80, vehicle.max_steering_deg,
-                            "Within the vehicle's limit, and positive to the left.") *
-                         kRadPerDeg});
+    steps.push_back(
+        {ns_from_seconds(from_s), ns_from_seconds(free_s),
+         within("speed_mps", kFastestCarMps, vehicle.max_speed_mps,
+                "Within the vehicle's limit, and negative in reverse."),
+         within("steering_deg", 80, vehicle.max_steering_deg,
+                "Within the vehicle's limit, and positive to the left.") *
+             kRadPerDeg,
+         keys.flag("guard", true, "The car slows and stops for what its lidar sees in its way.")});
   }
   return steps;
 }
@@ -73,19 +77,42 @@ std::optional<WorldConfig> read_world(const Keys& root) {
       "world", "The walls and obstacles that the lidar and the camera see, and that the car can hit.");
   if (!keys) return std::nullopt;
   WorldConfig world = {keys->optional_path(
-      "map", {"A ROS map's YAML file. Occupied cells are solid squares of any height, and all else is floor.",
-              "open ground"})};
+      "map",
+      {"A ROS map's YAML file. Occupied cells are solid squares, and all else is floor.", "open ground"})};
+  world.wall_height_m = keys->optional_number(
+      "wall_height_m", {0.01, 1000},
+      {"Of the map's walls, above the ground. With it, they also shade and reflect satellites' signals.",
+       "any height"});
+  keys->check(!world.wall_height_m || world.map, "wall_height_m", "applies only with map");
+  world.terrain = keys->optional_choice<TerrainKind>(
+      "terrain", {"trajectory", "level", "none"},
+      {"The ground that cameras and a lidar with rings see. It follows the trajectory, or is level under its "
+       "lowest point, which suits a drone.",
+       "`trajectory` with buildings or rings, or else `none`"});
+  world.street_detail =
+      keys->optional_flag("street_detail", {"Windows in the walls, and parked cars, posts and trees beside a "
+                                            "trajectory. Only cameras and a lidar with rings see them.",
+                                            "`true` with a file of footprints"});
   for (const Keys& entry :
        keys->objects("obstacles", 256, "Discs and boxes that no map has. They do not avoid the car."))
     world.obstacles.push_back(read_obstacle(entry));
-  world.has_landmarks = root.has("camera") || keys->has("landmarks");
+  world.has_landmarks = root.has("camera") || root.has("cameras") || keys->has("landmarks");
   if (keys->applies(world.has_landmarks)) {
-    const Keys landmarks = keys->object(
-        "landmarks", "Fixed points on the walls, for the camera. They depend on the map, not on the seed.");
+    const Keys landmarks =
+        keys->object("landmarks", "Fixed points for the cameras. They do not depend on the seed.");
     landmarks.number("per_m", &world.landmarks_per_m, {0, 20}, "For each metre of wall.");
     landmarks.number(
         "highest_m", &world.highest_landmark_m, {0, 100},
         "A map has no heights, so this counts from the nearest place that the trajectory passes.");
+    world.landmarks_file = landmarks.optional_path(
+        "file", "A CSV file of `id,x_m,y_m,z_m` in the map frame, in place of those on the walls.");
+    const bool has_others = world.map || world.landmarks_file || root.has("mission");
+    world.landmarks_in_view = static_cast<int>(
+        landmarks.integer("in_view", has_others ? 0 : 100, {0, 128},
+                          {"More are placed along the trajectory, so that each camera sees this many.",
+                           "100; 0 with a `map`, a `file` or a `mission`"}));
+    landmarks.check(world.landmarks_in_view == 0 || !root.has("mission"), "in_view",
+                    "must be 0 with a mission, whose path is not known beforehand");
   }
   return world;
 }
@@ -117,7 +144,25 @@ std::optional<MissionConfig> read_mission(const Keys& root, const Vehicle& vehic
   if (keys.applies(!keys.is_text("route")))
     mission.route_map_m =
         read_points(keys, "route", "must be a CSV file, or list points as [[x, y], ...]", route);
-  if (keys.applies(keys.has("route") || keys.has("laps")))
+  const auto read_places = [&](std::string_view key, std::string_view other, size_t size,
+                               std::string_view form, config::Help help) {
+    const Keys::Rows rows = keys.rows(key, {-360, 360}, help);
+    keys.check(std::ranges::all_of(
+                   rows, [&](const auto& row) { return row.size() == size && std::abs(row[0]) <= 90; }),
+               key, fmt::format("must give each place as {}", form));
+    keys.check(rows.empty() || (mission.goals.empty() && other == "goals") || !keys.has(other), key,
+               fmt::format("cannot be given together with {}", other));
+    return rows;
+  };
+  mission.goals_deg =
+      read_places("goals_deg", "goals", 3, "[lat_deg, lon_deg, heading_deg]",
+                  "Goals as `[lat, lon, heading]`, with the heading clockwise from true north.");
+  mission.route_deg =
+      read_places("route_deg", "route", 2, "[lat_deg, lon_deg]", "The route as `[[lat, lon], ...]`.");
+  mission.corridor_m = keys.optional_number(
+      "corridor_m", {0, 1e4},
+      {"How far it may leave the route to go round something.", "three of its lengths, and at least 2.5"});
+  if (keys.applies(keys.has("route") || keys.has("route_deg") || keys.has("laps")))
     keys.number("laps", &mission.laps, {0, 1000}, "Above zero, the route is a loop.");
   mission.manual = read_manual_steps(keys, vehicle);
 
@@ -132,6 +177,13 @@ std::optional<MissionConfig> read_mission(const Keys& root, const Vehicle& vehic
   keys.number("patience_s", &mission.patience_s, {0, 3600},
               "How long the car waits at a blocked road, or without a pose or scans.");
   mission.map_file = keys.optional_path("map", {"The ROS map that the stack believes.", "the world's"});
+  mission.knows = keys.choice<Knowledge>("knows", "map", {"map", "buildings", "nothing"},
+                                         "What the stack has beforehand: the map, a map drawn from the "
+                                         "scenario's buildings, or nothing, and then it maps as it goes.");
+  keys.check(mission.knows == Knowledge::kMap || !mission.map_file, "knows",
+             R"(must be "map" where a map is given)");
+  keys.check(mission.knows != Knowledge::kNothing || mission.initial_pose, "initial_pose",
+             "must be known, with no map to find it on");
   mission.landmarks_file = keys.optional_path(
       "landmarks",
       {"A CSV file of `id,x_m,y_m,z_m`.", "`landmarks.csv` beside `map`; the world's without `map`"});

@@ -14,9 +14,13 @@ struct ManualStep {
   int64_t to_ns = 0;
   double speed_mps = 0;
   double steering_rad = 0;
+  bool is_guarded = true;
 };
 
 inline constexpr std::string_view kLocalizationAidNames[] = {"lidar", "camera", "gnss", "receiver"};
+
+/// What the stack is told of the walls beforehand.
+enum class Knowledge { kMap, kBuildings, kNothing };
 
 /// What the navigation stack is to do, and what it is told. It drives the route first, and then to the goals.
 struct MissionConfig {
@@ -32,8 +36,14 @@ struct MissionConfig {
   double patience_s = 10;
   std::optional<std::filesystem::path> route_file, map_file, landmarks_file;
   std::optional<std::vector<size_t>> localize_with;  // indices of those names; none: whatever is there
+  Knowledge knows = Knowledge::kMap;
+  std::optional<double> corridor_m;
+  // Latitude and longitude, and for a goal its heading. They join the others once the origin is known.
+  std::vector<std::vector<double>> goals_deg, route_deg;
 
-  bool has_job() const { return !goals.empty() || !route_map_m.empty() || route_file; }
+  bool has_job() const {
+    return !goals.empty() || !route_map_m.empty() || route_file || !goals_deg.empty() || !route_deg.empty();
+  }
 };
 
 /// The same with its files read.

@@ -22,14 +22,18 @@ void SimulatedCar::append_knot() {
                       state_.steering_rad);
 }
 
-void SimulatedCar::advance() {
+void SimulatedCar::advance(const std::function<bool(const Pose2&)>& is_barred) {
   for (; !in_flight_.empty() && in_flight_.front().t_ns <= time_ns_; in_flight_.pop_front()) {
     const Command& command = in_flight_.front().command;
     if (std::isfinite(command.speed_mps + command.steering_rad)) last_ = in_flight_.front();
   }
   const bool stale = time_ns_ - last_.t_ns >= kCommandLifeNs;
-  state_ = stepped(state_, vehicle_, stale ? Command{.steering_rad = state_.steering_rad} : last_.command,
-                   seconds_from_ns(kKnotNs));
+  const CarState next =
+      stepped(state_, vehicle_, stale ? Command{.steering_rad = state_.steering_rad} : last_.command,
+              seconds_from_ns(kKnotNs));
+  state_ = is_barred && is_barred(next.map_T_body)
+               ? CarState{.map_T_body = state_.map_T_body, .steering_rad = next.steering_rad}
+               : next;
   time_ns_ += kKnotNs;
   append_knot();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 
 #include "navforge/engine/sim/car/car_model.hpp"
@@ -28,8 +29,8 @@ class SimulatedCar {
 
   /// Commands arrive in order, and not before `time_ns()`.
   void receive(const Command& command, int64_t arrival_ns) { in_flight_.push_back({arrival_ns, command}); }
-  /// By one knot.
-  void advance();
+  /// By one knot. If `is_barred` holds for the pose that it would reach, it stops dead instead.
+  void advance(const std::function<bool(const Pose2&)>& is_barred = nullptr);
 
  private:
   struct Arrival {

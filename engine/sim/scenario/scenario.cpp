@@ -7,8 +7,9 @@
 #include "navforge/engine/gnss/orbits/utc.hpp"
 #include "navforge/engine/sim/car/simulated_car.hpp"
 #include "navforge/engine/sim/motion/load/load_trajectory.hpp"
+#include "navforge/engine/sim/sensors/camera/place_landmarks.hpp"
 #include "navforge/engine/sim/sky/load_sky.hpp"
-#include "navforge/engine/sim/world/load/surroundings_config.hpp"
+#include "navforge/engine/sim/world/load/build_surroundings.hpp"
 
 namespace navforge::sim {
 namespace {
@@ -36,8 +37,8 @@ LoadedTrajectory prepare_mission(Scenario& scenario, const Location& root) {
                               config.sensor<CameraConfig>() != nullptr,
                               config.sensor<GpsConfig>() != nullptr && has_imu,
                               !config.channels.empty() && !config.channels[0].antenna.is_base && has_imu};
-  scenario.mission =
-      std::make_shared<Mission>(load_mission(*config.mission, root, *scenario.stage.arena, sensors));
+  scenario.mission = std::make_shared<Mission>(
+      load_mission(*config.mission, root, *scenario.stage.arena, origin.place, sensors));
   const Mission& mission = *scenario.mission;
   scenario.car = std::make_shared<SimulatedCar>(config.vehicle, origin.place, mission.start);
   return {.trajectory = scenario.car->trajectory(),
@@ -90,11 +91,12 @@ void build(Scenario& scenario) {
   const Location root(scenario.document);
   Stage& stage = scenario.stage;
   const std::optional<GpsTime> start = given_start(config, root);
+  const std::shared_ptr<Arena> arena = load_arena(config.world, root);
   stage = {.seed = config.seed,
            .vehicle = config.vehicle,
            .antennas = config.antennas,
            .receiver_clock = config.receiver_clock,
-           .arena = load_arena(config.world, root)};
+           .arena = arena};
 
   LoadedTrajectory motion = config.mission ? prepare_mission(scenario, root) : load_trajectory(config, root);
   stage.origin = motion.origin;
@@ -113,7 +115,13 @@ void build(Scenario& scenario) {
   warn_if_few_in_view(config, sky, stage.trajectory->point_position_ecef_m(0, Eigen::Vector3d::Zero()));
 
   place_antennas(config, root, stage);
-  stage.surroundings = build_surroundings(config.surroundings, root, stage);
+  build_surroundings(config, root, stage, *arena);
+  if (scenario.mission && scenario.mission->knows == Knowledge::kBuildings) {
+    const auto mission = std::make_shared<Mission>(*scenario.mission);
+    mission->map = map_of_buildings(*mission, root, arena->scenery().town, stage.vehicle);
+    scenario.mission = mission;
+  }
+  arena->set_landmarks(place_landmarks(config, root, stage));
   for (size_t i = 0; i < config.channels.size(); ++i)
     scenario.channels.push_back(with_levels(config.channels[i], root / "channels" / i, stage));
 

@@ -7,11 +7,25 @@ namespace navforge::sim {
 namespace {
 
 // A mission needs wheels, and a lidar if it has a map to localise on and names no other way.
-void add_mission_sensors(const Keys& root, const StageConfig& stage) {
+void add_mission_sensors(const Keys& root, StageConfig& stage) {
   if (!root.has("mission")) return;
   root.fill("odometer", config::Json::object());
-  if (stage.mission->has_job() && stage.world && stage.world->map && !stage.mission->localize_with)
+  const bool has_walls = (stage.world && stage.world->map) || stage.mission->knows != Knowledge::kMap;
+  if (stage.mission->has_job() && has_walls &&
+      (!stage.mission->localize_with || stage.mission->knows == Knowledge::kNothing)) {
+    root.fill("world", config::Json::object());
+    if (!stage.world) stage.world = read_world(root);
     root.fill("lidar", config::Json::object());
+  }
+}
+
+std::optional<BagStorage> read_bag_storage(const Keys& root) {
+  const config::Help help = {"It also writes the sensors as a ROS 2 bag. `true` is `sqlite3`.", "`false`"};
+  if (root.applies(root.is_text("rosbag"))) {
+    if (const auto storage = root.optional_choice<BagStorage>("rosbag", {"sqlite3", "mcap"}, help))
+      return storage;
+  }
+  return root.flag("rosbag", false, help) ? std::optional(BagStorage::kSqlite) : std::nullopt;
 }
 
 ScenarioConfig read_root(const Keys& root) {
@@ -19,7 +33,13 @@ ScenarioConfig read_root(const Keys& root) {
   root.integer("version", kRequired, {1, 1}, "The version of this format.");
   root.number("seed", &c.seed, {0, 0x1p53},
               "It is behind all noise. Each sensor's noise depends on the seed and its own name alone.");
-  c.rosbag = root.flag("rosbag", false, "It also writes the sensors as a ROS 2 bag.");
+  c.rosbag = read_bag_storage(root);
+  if (const auto flat = root.optional_object(
+          "flat_earth",
+          {"The IMUs then sense no rotation of the Earth, and gravity is straight down the map's z "
+           "axis everywhere, as most visual and lidar estimators assume.",
+           "the real Earth"}))
+    c.flat_gravity_mps2 = flat->number("gravity_mps2", 9.81, {0, 100}, "Its size.");
   c.antennas = read_antennas(root);
   c.channels = read_channels(root, c.antennas[0].name);
   for (const Channel& channel : c.channels)

@@ -21,6 +21,11 @@ struct ScenarioConfig : StageConfig {
   const Config* sensor() const {
     return sensors<Config>().empty() ? nullptr : sensors<Config>().data();
   }
+  /// `camera`, or else the first of `cameras` before its Kalibr file is read, or else null.
+  const CameraConfig* first_camera() const {
+    const auto* listed = sensor<ListedCameraConfig>();
+    return sensor<CameraConfig>() != nullptr || listed == nullptr ? sensor<CameraConfig>() : &listed->config;
+  }
 };
 
 /// The JSON with its settings applied, each "/json/pointer=VALUE". A run's manifest stands for its scenario.

@@ -12,13 +12,16 @@
 
 namespace navforge::sim {
 
+enum class BagStorage { kSqlite, kMcap };
+
 /// All of a scenario's keys but those of its sensors.
 struct StageConfig {
   uint64_t seed = 0;
   std::optional<std::string> start_gps_time, start_utc;
   double random_start_s = 0;
   std::optional<double> duration_s;
-  bool rosbag = false;
+  std::optional<BagStorage> rosbag;
+  std::optional<double> flat_gravity_mps2;  // set for a flat, still Earth
   OriginConfig origin;
   Vehicle vehicle;
   std::optional<TrajectoryConfig> trajectory;
@@ -33,6 +36,7 @@ struct StageConfig {
   std::vector<const gnss::Signal*> signals_in_use;  // for which the sky needs satellites
   std::map<std::string, Mount> frames;              // whose poses a trajectory's file may hold
   Mount camera_mount;                               // with x forward, y left and z up
+  Mount imu_mount;                                  // of the first
   ReceiverClock receiver_clock;
   std::optional<BaseStationConfig> base;
 };

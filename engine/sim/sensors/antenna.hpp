@@ -19,7 +19,8 @@ struct Antenna {
   Mount mount;
   std::shared_ptr<const AntennaPattern> pattern;  // null: the one that the sky's C/N0 assumes
   std::string antex_type;
-  bool is_base = false;  // and so is not on the vehicle
+  bool is_base = false;          // and so is not on the vehicle
+  double lhcp_rejection_db = 3;  // at the boresight
 
   // These two are set once the scenario's files have been read.
   std::shared_ptr<const gnss::AntennaCalibration> calibration;

@@ -14,6 +14,7 @@ namespace navforge::sim {
 struct Channel;
 struct Stage;
 struct StageConfig;
+struct ScenarioConfig;
 
 /// Where a sink writes, and which part of the run it will be given.
 struct SinkTarget {
@@ -25,7 +26,7 @@ struct SinkTarget {
 };
 
 struct SensorFile {
-  std::string name;
+  std::string name;        // with a slash at its end, a folder of numbered files
   double bytes_per_s = 0;  // an estimate, for `check`
   /// Null for a file that needs no records, and so is written at once.
   std::function<std::unique_ptr<streams::RecordSink>(const SinkTarget&)> make_sink;
@@ -46,7 +47,7 @@ struct Sensor {
 
 struct SensorSetup {
   const Stage& stage;
-  const StageConfig& config;
+  const ScenarioConfig& config;
   const std::vector<Channel>& channels;
   Location root;
   std::vector<Sensor>& sensors;

@@ -18,6 +18,6 @@ using ListsOf = std::tuple<std::vector<Configs>...>;
 
 /// Every kind of sensor, in the order of a run's files.
 using SensorConfigs = ListsOf<TruthConfig, ClockConfig, ImuConfig, OdometerConfig, GpsConfig,
-                              ObservablesConfig, LidarConfig, CameraConfig>;
+                              ObservablesConfig, LidarConfig, CameraConfig, ListedCameraConfig>;
 
 }  // namespace navforge::sim

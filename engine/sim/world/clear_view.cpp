@@ -13,7 +13,7 @@ namespace {
 
 // Since when the surroundings have done nothing to the satellite's signals.
 int64_t undisturbed_since_ns(const Surroundings& around, gnss::SatelliteId satellite, int64_t t_ns) {
-  if (around.ground || !around.town.empty()) return t_ns;
+  if (around.ground || around.has_solids()) return t_ns;
   int64_t since_ns = 0;
   const auto avoid = [&](const RunSpan& span) {
     if (span.from_ns <= t_ns) since_ns = std::max(since_ns, std::min(span.to_ns, t_ns));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <complex>
 
-#include "navforge/engine/sim/world/antenna_pattern.hpp"
+#include "navforge/engine/sim/world/surroundings.hpp"
 
 namespace navforge::sim {
 namespace {
@@ -31,7 +31,8 @@ double Jammer::share_at(const Site& site, const AntennaPose& at) const {
       site.antenna.pattern
           ? site.antenna.pattern->gain_db(site.ecef_R_antenna(at).transpose() * arrival_ecef(at.ecef_m))
           : 0;
-  return spreading(at.ecef_m) * std::pow(10, gain_db / 10);
+  return spreading(at.ecef_m) *
+         std::pow(10, (gain_db - site.surroundings->shadow_db(*this, at, centre_hz)) / 10);
 }
 
 double Jammer::overlap_s(const gnss::Signal& signal, double carrier_hz) const {

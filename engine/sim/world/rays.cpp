@@ -5,10 +5,13 @@
 #include "navforge/engine/gnss/signals/range_model.hpp"
 #include "navforge/engine/gnss/sky/sky.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
+#include "navforge/engine/sim/world/scene/diffraction.hpp"
 #include "navforge/engine/sim/world/surroundings.hpp"
 
 namespace navforge::sim {
 namespace {
+
+using StreetEnds = std::array<const StreetPaths*, 2>;
 
 // Finds the rays of one visible signal at one knot. Directions point away from the antenna.
 class RayFinder {
@@ -28,19 +31,19 @@ class RayFinder {
 
   Ray direct_ray() const { return {.cn0_dbhz = clear_cn0_dbhz(), .arrival_ecef = sight_ecef_}; }
 
-  void find(const Surroundings& around, gnss::SatelliteId satellite) {
+  /// `street` has the paths at this knot and at the next, or is null where nothing is solid.
+  void find(const Surroundings& around, gnss::SatelliteId satellite, const StreetEnds* street) {
     bool is_replaced = false;
     for (const Spoofer& spoofer : around.spoofers) {
       if (!spoofer.applies(signal_, satellite, pose_.t_ns)) continue;
       add_spoofed(spoofer);
       is_replaced = is_replaced || spoofer.blocks_direct;
     }
-    if (!is_replaced) add_true_rays(around, satellite);
-    std::ranges::stable_sort(out_, std::greater(), &Ray::cn0_dbhz);
+    if (!is_replaced) add_true_rays(around, satellite, street);
   }
 
  private:
-  void add_true_rays(const Surroundings& around, gnss::SatelliteId satellite) {
+  void add_true_rays(const Surroundings& around, gnss::SatelliteId satellite, const StreetEnds* street) {
     const Eigen::Vector3d antenna_map_m = around.map.position_m(pose_.ecef_m);
     const Eigen::Vector3d sight_map = around.map.ecef_R_map().transpose() * sight_ecef_;
     const auto is_now = [&](const RunSpan& span) { return span.contains(pose_.t_ns); };
@@ -49,19 +52,28 @@ class RayFinder {
     const auto hides_direct = [&](const Echo& echo) {
       return echo.blocks_direct && echo.applies(satellite, pose_.t_ns);
     };
-    if (std::ranges::none_of(around.echoes, hides_direct) && !around.town.blocks(antenna_map_m, sight_map))
-      add_through_masks(around, {}, sight_ecef_, 0);
+    if (std::ranges::none_of(around.echoes, hides_direct)) add_direct(around, street);
     if (around.ground) add_ground(around, antenna_map_m, sight_map);
-    if (around.most_reflections > 0) add_walls(around, antenna_map_m, sight_map);
+    if (street != nullptr) add_walls(around, *street);
     for (const Echo& echo : around.echoes) {
       if (echo.applies(satellite, pose_.t_ns)) add_echo(echo);
     }
   }
 
+  void add_direct(const Surroundings& around, const StreetEnds* street) {
+    Ray ray;
+    if (street != nullptr) {
+      ray.passage = {.fresnel_v = {(*street)[0]->fresnel_v, (*street)[1]->fresnel_v}};
+      if (std::ranges::min(ray.passage->fresnel_v) >= kFarFromEdge) return;
+    }
+    add_through_masks(around, ray, sight_ecef_, 0);
+  }
+
   void add_spoofed(const Spoofer& spoofer) {
     const Eigen::Vector3d arrival_ecef = spoofer.arrival_ecef(pose_.ecef_m);
     out_.push_back({Ray::Kind::kSpoofed,
-                    cn0_dbhz(arrival_ecef) + spoofer.advantage_db_at(pose_.t_ns, pose_.ecef_m),
+                    cn0_dbhz(arrival_ecef) + spoofer.advantage_db_at(pose_.t_ns, pose_.ecef_m) -
+                        site_.surroundings->shadow_db(spoofer, pose_, kSpeedOfLightMps / wavelength_m_),
                     {.carrier_m = spoofer.lag_cycles * wavelength_m_},
                     arrival_ecef,
                     &spoofer});
@@ -119,20 +131,50 @@ class RayFinder {
         around.town.blocks(antenna_map_m + leg_m * arrival_map, sight_map)) {
       return;
     }
-    add_through_masks(around, reflection(Ray::Kind::kGround), arrival_ecef,
-                      around.ground->reflection_loss_db);
+    const double amplitude = around.ground->surface.amplitude(sin_grazing, kSpeedOfLightMps / wavelength_m_,
+                                                              left_power_gain(site_, pose_, arrival_ecef));
+    add_through_masks(around, reflection(Ray::Kind::kGround), arrival_ecef, -20 * std::log10(amplitude));
   }
 
-  void add_walls(const Surroundings& around, const Eigen::Vector3d& antenna_map_m,
-                 const Eigen::Vector3d& sight_map) {
+  // A wall that reflects at only one of the two knots fades in or out between them.
+  void add_walls(const Surroundings& around, const StreetEnds& street) {
+    using WallEnds = std::array<const StreetPaths::Wall*, 2>;
+    std::vector<WallEnds> walls;
+    for (const StreetPaths::Wall& wall : street[0]->walls) walls.push_back({&wall, nullptr});
+    for (const StreetPaths::Wall& wall : street[1]->walls) {
+      const auto same = std::ranges::find_if(walls, [&](const WallEnds& ends) {
+        return ends[1] == nullptr && goes_on_as(ends[0]->path, wall.path);
+      });
+      (same != walls.end() ? *same : walls.emplace_back())[1] = &wall;
+    }
+    const auto amplitude_of = [](const StreetPaths::Wall* wall) {
+      return wall != nullptr ? wall->amplitude : 0;
+    };
+    std::ranges::stable_sort(walls, std::greater(), [&](const WallEnds& ends) {
+      return amplitude_of(ends[0]) + amplitude_of(ends[1]);
+    });
     size_t count = 0;
-    for (const WallReflection& wall : around.town.reflections(antenna_map_m, sight_map)) {
+    for (const WallEnds& ends : walls) {
+      const StreetPaths::Wall& first = *ends[ends[0] != nullptr ? 0 : 1];
+      const StreetPaths::Wall& last = *ends[ends[1] != nullptr ? 1 : 0];
+      const double turned_cycles = std::remainder(last.lag_cycles - first.lag_cycles, 1);
       Ray ray = reflection(Ray::Kind::kWall);
-      ray.wall_point_ecef_m = around.map.origin_ecef_m() + around.map.ecef_R_map() * wall.point_m;
-      ray.wall_normal_ecef = around.map.ecef_R_map() * wall.normal;
-      if (add_through_masks(around, ray, mirrored_sight(ray.wall_normal_ecef), wall.loss_db)) ++count;
+      ray.wall_point_ecef_m = around.map.ecef_m(first.path.point_m);
+      ray.wall_normal_ecef = around.map.ecef_R_map() * first.path.normal;
+      ray.passage = {
+          .amplitude = {amplitude_of(ends[0]), amplitude_of(ends[1])},
+          .aside_m = {first.path.aside_m, last.path.aside_m},
+          .lag_m = {first.lag_cycles * wavelength_m_, (first.lag_cycles + turned_cycles) * wavelength_m_}};
+      if (add_through_masks(around, ray, around.map.ecef_R_map() * first.path.arrival, 0)) ++count;
       if (count == around.most_reflections) break;
     }
+  }
+
+  // A mirror's point passes from one house of a terrace to the next, or to a mesh's next triangle.
+  static bool goes_on_as(const Reflection& before, const Reflection& after) {
+    return before.id == after.id || (!before.scattered_share && !after.scattered_share &&
+                                     (before.normal - after.normal).norm() < 1e-3 &&
+                                     std::abs(before.normal.dot(after.point_m - before.point_m)) < 0.01);
   }
 
   void add_echo(const Echo& echo) {
@@ -157,10 +199,34 @@ class RayFinder {
 
 }  // namespace
 
+double Rays::cn0_dbhz(const Ray& ray, int64_t t_ns) const {
+  if (!ray.passage) return ray.cn0_dbhz;
+  const double gone = std::clamp(share_gone(t_ns), 0.0, 1.0);
+  const auto now = [&](const std::array<double, 2>& ends) { return std::lerp(ends[0], ends[1], gone); };
+  return ray.cn0_dbhz - knife_edge_loss_db(now(ray.passage->fresnel_v)) +
+         20 * std::log10(std::max(now(ray.passage->amplitude), 1e-5));
+}
+
+Detour Rays::passage_detour(const Ray::Passage& passage, int64_t t_ns) const {
+  const auto now = [&](const std::array<double, 2>& ends) {
+    return std::lerp(ends[0], ends[1], share_gone(t_ns));
+  };
+  const auto rate = [](const std::array<double, 2>& ends) {
+    return (ends[1] - ends[0]) / seconds_from_ns(kKnotNs);
+  };
+  const double wavelength_m = kSpeedOfLightMps / carrier_hz;
+  const double v = now(passage.fresnel_v);
+  const double code_m = way_round_m(v, wavelength_m) + now(passage.aside_m);
+  return {code_m, code_m + now(passage.lag_m),
+          std::max(v, 0.0) * rate(passage.fresnel_v) * wavelength_m / 2 + rate(passage.aside_m) +
+              rate(passage.lag_m)};
+}
+
 Detour Rays::detour(const Ray& ray, const AntennaPose& at) const {
   Detour result = ray.added;
   result.carrier_m += result.carrier_mps * seconds_from_ns(at.t_ns);
   result = result + site->antenna_detour(ray.arrival_ecef, at, carrier_hz);
+  if (ray.passage) result = result + passage_detour(*ray.passage, at.t_ns);
   if (ray.kind == Ray::Kind::kDirect || ray.kind == Ray::Kind::kEcho) return result;
   return result + (ray.spoofer != nullptr ? spoofed_detour(*ray.spoofer, at) : mirrored_detour(ray, at));
 }
@@ -228,6 +294,18 @@ Detour Rays::mirrored_detour(const Ray& ray, const AntennaPose& at) const {
               direct_m.normalized().dot(satellite_ecef_mps - at.ecef_mps)};
 }
 
+const StreetPaths& RayTrack::street_at(int64_t knot) {
+  StreetKnot& kept = streets_[static_cast<size_t>(knot) % streets_.size()];
+  if (kept.number == knot) return kept.paths;
+  AntennaPose at = site_.pose_at(std::max<int64_t>(knot - 1, 0) * Rays::kKnotNs);
+  at.ecef_m += at.ecef_mps * seconds_from_ns(knot * Rays::kKnotNs - at.t_ns);
+  at.t_ns = knot * Rays::kKnotNs;
+  const gnss::Reception seen =
+      gnss::receive(*site_.sky, *signal_, satellite_, site_.start + at.t_ns, at.ecef_m);
+  kept = {knot, find_street_paths(site_, at, seen.satellite_ecef_m, satellite_, carrier_hz())};
+  return kept.paths;
+}
+
 const Rays& RayTrack::at_knot(int64_t knot) {
   Knot& kept = knots_[static_cast<size_t>(knot) % knots_.size()];
   Rays& rays = kept.rays;
@@ -250,11 +328,16 @@ const Rays& RayTrack::at_knot(int64_t knot) {
 
   rays.satellite_ecef_mps = (receive_after(Rays::kKnotNs).satellite_ecef_m - seen.satellite_ecef_m) /
                             seconds_from_ns(Rays::kKnotNs);
-  if (site_.surroundings) {
-    finder.find(*site_.surroundings, satellite_);
-  } else {
+  if (!site_.surroundings) {
     rays.all.push_back(finder.direct_ray());
+  } else if (site_.surroundings->has_solids()) {
+    const StreetEnds street = {&street_at(knot), &street_at(knot + 1)};
+    finder.find(*site_.surroundings, satellite_, &street);
+  } else {
+    finder.find(*site_.surroundings, satellite_, nullptr);
   }
+  std::ranges::stable_sort(rays.all, std::greater(),
+                           [&](const Ray& ray) { return rays.cn0_dbhz(ray, rays.pose.t_ns); });
   return rays;
 }
 

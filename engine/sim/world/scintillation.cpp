@@ -1,5 +1,7 @@
 #include "navforge/engine/sim/world/scintillation.hpp"
 
+#include <fmt/format.h>
+
 #include <numeric>
 #include <utility>
 

@@ -3,10 +3,31 @@
 #include <algorithm>
 #include <cmath>
 
+#include "navforge/engine/sim/world/scene/diffraction.hpp"
+
 namespace navforge::sim {
 
 bool Echo::applies(gnss::SatelliteId satellite, int64_t t_ns) const {
   return span.contains(t_ns) && std::ranges::count(satellites, satellite) > 0;
+}
+
+std::vector<Building> Surroundings::movers_at(int64_t t_ns) const {
+  std::vector<Building> movers;
+  for (const Obstacle& obstacle : obstacles) {
+    if (obstacle.is_there(t_ns)) movers.push_back(obstacle.solid_at(t_ns, *terrain));
+  }
+  return movers;
+}
+
+// The deepest shadow still leaves some power, as a town's scatter does.
+double Surroundings::shadow_db(const Transmitter& transmitter, const AntennaPose& at,
+                               double carrier_hz) const {
+  if (!transmitter.is_shaded || (buildings.empty() && obstacles.empty())) return 0;
+  Line line = {map.position_m(at.ecef_m), map.map_R_ecef() * transmitter.arrival_ecef(at.ecef_m)};
+  if (!transmitter.direction_ecef) line.length_m = transmitter.range_m(at.ecef_m);
+  if (line.length_m == 0) return 0;
+  return knife_edge_loss_db(
+      fresnel_parameter(buildings, movers_at(at.t_ns), line, kSpeedOfLightMps / carrier_hz));
 }
 
 Surroundings::RayBound Surroundings::ray_bound() const {
@@ -26,8 +47,9 @@ Surroundings::RayBound Surroundings::ray_bound() const {
     }
   }
   add(most, 1, 0);
-  if (ground) add(most, 1, ground->reflection_loss_db);
-  if (const auto loss_db = town.least_reflection_loss_db()) add(most, most_reflections, *loss_db);
+  if (ground) add(most, 1, ground->surface.loss_db.value_or(0));
+  if (town.strongest_reflection() > 0)
+    add(most, most_reflections, -20 * std::log10(town.strongest_reflection()));
   for (const Spoofer& spoofer : spoofers) {
     add(most, 1, -spoofer.advantage_db);
     most.strongest = std::max(most.strongest, std::pow(10, spoofer.advantage_db / 20));

@@ -4,8 +4,9 @@
 #include "navforge/engine/gnss/orbits/satellite.hpp"
 #include "navforge/engine/sim/world/antenna_pattern.hpp"
 #include "navforge/engine/sim/world/jammer.hpp"
+#include "navforge/engine/sim/world/scene/obstacle.hpp"
+#include "navforge/engine/sim/world/scene/town.hpp"
 #include "navforge/engine/sim/world/spoofer.hpp"
-#include "navforge/engine/sim/world/town.hpp"
 
 namespace navforge::sim {
 
@@ -33,7 +34,7 @@ struct Echo {
 /// A plane that is fixed to the body, below its x and y axes.
 struct Ground {
   double depth_m = 0;
-  double reflection_loss_db = 0;
+  Reflector surface;
 };
 
 /// All that stands between the sky and the vehicle's antennas. No loss is negative, so no ray but a spoofer's
@@ -43,7 +44,8 @@ struct Surroundings {
   static constexpr size_t kMostWallReflections = 8;
 
   MapFrame map;
-  Town town;                    // tunnels that have a place too
+  Town buildings;
+  Town town;                    // those, and the tunnels that have a place
   size_t most_reflections = 0;  // from walls, for each signal
   std::optional<Ground> ground;
   std::vector<SkyMask> masks;
@@ -51,10 +53,17 @@ struct Surroundings {
   std::vector<Echo> echoes;
   std::vector<Jammer> jammers;
   std::vector<Spoofer> spoofers;
+  std::vector<Obstacle> obstacles;  // those that have a height
+  std::shared_ptr<const Terrain> terrain;
+
+  bool has_solids() const { return !town.empty() || !obstacles.empty(); }
+  std::vector<Building> movers_at(int64_t t_ns) const;
+  /// What buildings and obstacles take from a jammer's or a spoofer's power.
+  double shadow_db(const Transmitter& transmitter, const AntennaPose& at, double carrier_hz) const;
 
   bool empty() const {
-    return town.empty() && !ground && masks.empty() && tunnels.empty() && echoes.empty() && jammers.empty() &&
-           spoofers.empty();
+    return !has_solids() && !ground && masks.empty() && tunnels.empty() && echoes.empty() &&
+           jammers.empty() && spoofers.empty();
   }
 
   /// Bounds on the rays of one satellite's signal at any instant.

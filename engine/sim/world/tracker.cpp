@@ -36,8 +36,12 @@ Tracked Tracker::settle(const Rays& rays, const AntennaPose& at) {
   arrivals.reserve(rays.all.size());
   for (const Ray& ray : rays.all) {
     const ArrivingRay added = ray.spoofer == nullptr ? fading : ArrivingRay();
-    arrivals.push_back({ray.cn0_dbhz + added.cn0_dbhz, rays.detour(ray, at) + added.detour});
+    arrivals.push_back({rays.cn0_dbhz(ray, at.t_ns) + added.cn0_dbhz, rays.detour(ray, at) + added.detour});
   }
+  // The lead may fade away between two knots. The loops keep it until another ray is twice as strong.
+  const auto strongest = std::ranges::max_element(arrivals, {}, &ArrivingRay::cn0_dbhz);
+  if (strongest->cn0_dbhz > arrivals[0].cn0_dbhz + 6 && rays.all[0].passage)
+    std::iter_swap(arrivals.begin(), strongest);
   Tracked tracked = settle_loops(arrivals, rays_.signal(), rays_.carrier_hz(), config_);
   double noise = 1;
   for (size_t i = 0; i < noise_rises_.size(); ++i)

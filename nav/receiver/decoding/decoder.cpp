@@ -72,7 +72,7 @@ std::unique_ptr<Decoder> make_decoder(const gnss::Component& data, gnss::Satelli
   if (name == "glonass_ca") return make_glonass_decoder(frequency_channel);
   if (name == "navic_l5") return make_navic_decoder(satellite);
   if (name == "sbas_l1") return make_sbas_decoder(satellite);
-  return nullptr;
+  throw std::logic_error("no decoder for " + std::string(name));
 }
 
 }  // namespace navforge::receiver

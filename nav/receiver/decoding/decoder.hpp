@@ -75,7 +75,7 @@ class StreamDecoder : public Decoder {
   int length_;
 };
 
-/// Of the message that this component carries. With none, the signal is acquired but not tracked.
+/// Of the message that this component carries.
 std::unique_ptr<Decoder> make_decoder(const gnss::Component& data, gnss::SatelliteId satellite,
                                       int frequency_channel);
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "navforge/engine/io/json/json_text.hpp"
-#include "navforge/engine/io/map/geojson.hpp"
+#include "navforge/engine/io/map/footprints.hpp"
 #include "navforge/engine/io/samples/recording_reader.hpp"
 #include "navforge/tests/support/files.hpp"
 

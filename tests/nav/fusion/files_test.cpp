@@ -67,6 +67,15 @@ TEST_F(Files, ARunsFolderGivesWhatItsRingsGive) {
   EXPECT_LT(last_apart_m("tight/fused.csv", "run/truth.csv"), 0.2);
 }
 
+TEST_F(Files, NoExactRangeIsRejectedWhileGlonassChangesItsEphemeris) {
+  ASSERT_EQ(shell(R"(set -f +B; $n run drive.json -o run -q --set /duration_s=90 \
+                       --set '/observables={"signals": ["gps_l1ca", "glonass_g1"], "noise": false}'
+                     $n fuse run --tight)"),
+            0)
+      << read("log");
+  EXPECT_THAT(read("log"), HasSubstr("positions or ranges, and rejected 0\n"));
+}
+
 TEST_F(Files, TakesTheSoftwareReceiversFixesAndObservables) {
   ASSERT_EQ(shell(R"(s='--set /duration_s=45 --set /gps=null --set /sky/cn0_dbhz=45'
                      $n run drive.json -o run $s

@@ -43,7 +43,8 @@ class Sensors {
     for (size_t beam = 0; beam < scan.ranges_m.size(); ++beam) {
       Pose2 ray = pose_at(route_, scan.t_ns + scan.beam_ns * static_cast<int64_t>(beam)) * scan.body_T_lidar;
       ray.yaw_rad += scan.angle_rad(beam);
-      const double range_m = snapshot.range_m(ray, scan.max_range_m) + noise(rig_.range_noise_m);
+      const double range_m =
+          snapshot.range_m(sim::Arena::level_line(ray, 0, scan.max_range_m)) + noise(rig_.range_noise_m);
       scan.ranges_m[beam] = random_() % 200 == 0 ? NAN : static_cast<float>(range_m);
     }
     return scan;

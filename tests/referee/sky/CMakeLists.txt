@@ -1,3 +1,5 @@
-foreach(part controls precise product_files rtcm)
+foreach(part controls precise product_files rtcm cameras towns real_town street_signals lidar data_sets visual_maps)
   navforge_python_test(referee.sky.${part} -p sky_runs test_${part}.py)
 endforeach()
+navforge_python_test(referee.sky.kiss_icp -p sky_runs test_kiss_icp.py -k low_rings)
+navforge_python_test(referee.sky.kiss_icp_high SLOW -p sky_runs test_kiss_icp.py -k high_rings)

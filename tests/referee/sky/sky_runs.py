@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import subprocess
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +41,12 @@ def nav_data(name):
     if not (DATA / "nav" / name).exists():
         pytest.skip(f"{DATA / 'nav' / name} is absent; set NAVFORGE_TEST_DATA")
     return DATA / "nav" / name
+
+
+def recorded(name):
+    if not (DATA / "trajectories" / name).exists():
+        pytest.skip(f"{name} is absent; set NAVFORGE_TEST_DATA")
+    return str(DATA / "trajectories" / name)
 
 
 def products(day, *keys):
@@ -112,7 +118,8 @@ def read_rinex(text):
             types.setdefault(line[0].strip() or list(types)[-1], []).extend(line[6:60].split())
     for line in body.splitlines()[1:]:
         if line.startswith(">"):
-            time = datetime(*(round(float(field)) for field in line[1:].split()[:6]))
+            *minute, second = line[1:].split()[:6]
+            time = datetime(*map(int, minute)) + timedelta(seconds=round(float(second)))
             continue
         for i, name in enumerate(types[line[0]]):
             if field := line[3 + 16 * i : 17 + 16 * i].strip():

@@ -65,7 +65,7 @@ TEST_F(Cli, KeysDriveTheCarAndAFailedDriveKeepsItsFiles) {
           R"(mkfifo keys; exec 3<>keys; printf 'ww\033[A\033[Dx' >&3; navforge drive m.json --keyboard -o out <keys)"),
       0)
       << read("stderr");
-  EXPECT_THAT(read("out/drive.csv"), ::testing::EndsWith(",0.9000,4.800,manual\n"));
+  EXPECT_THAT(read("out/drive.csv"), ::testing::EndsWith(",0.9000,4.800,manual,1.000\n"));
   EXPECT_EQ(shell("navforge drive m.json -o out"), 2);
   EXPECT_EQ(shell("navforge drive m.json -o out --force --set /mission/start=[5,0,0]"), 1);
   EXPECT_THAT(read("stderr"), HasSubstr("the start is inside an obstacle"));

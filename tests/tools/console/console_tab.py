@@ -63,9 +63,15 @@ class Tab:
         Path(os.environ["SCREENSHOTS"], f"{name}.png").write_bytes(png)
         return Image.open(io.BytesIO(png)).convert("RGB")
 
-    def key_down(self, key: str, repeat: bool = False) -> None:
+    def key_down(self, key: str, repeat: bool = False, shift: bool = False) -> None:
         text = key if len(key) == 1 else {"Enter": "\r"}.get(key, "")
-        event = {"key": key, "code": code_of(key), "text": text, "autoRepeat": repeat}
+        event = {
+            "key": key,
+            "code": code_of(key),
+            "text": text,
+            "autoRepeat": repeat,
+            "modifiers": 8 if shift else 0,
+        }
         self.browser.call("Input.dispatchKeyEvent", type="keyDown", **event)
 
     def key_up(self, key: str) -> None:

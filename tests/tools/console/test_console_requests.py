@@ -17,7 +17,19 @@ from hosts import OFFICE, wait_for
 from numpy.typing import NDArray
 from PIL import Image
 
-ORDERS = ["stop", "release", "drive", "let-go", "goal", "cancel", "pose", "mapping", "save"]
+ORDERS = [
+    "stop",
+    "release",
+    "drive",
+    "let-go",
+    "goal",
+    "cancel",
+    "pose",
+    "mapping",
+    "save",
+    "abandon",
+    "load",
+]
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from console_rig import running, serving
 from console_tab import Tab
-from hosts import wait_for
+from hosts import LOW_BOX, OFFICE, wait_for
 
 CAR_RGB = (0x5A, 0xA7, 0xFF)
 
@@ -66,3 +66,56 @@ def test_map_by_keyboard_save_set_a_goal_and_stop(tab: Tab, tmp_path: Path) -> N
         assert not [entry for entry in tab.browser.seen("Log.entryAdded") if "/drive?" not in str(entry)]
         assert not tab.browser.seen("Runtime.exceptionThrown")
         assert all(url.startswith((f"http://127.0.0.1:{server.port}/", "data:")) for url in tab.urls())
+
+
+def test_load_a_map_abandon_another_see_features_and_a_collision(tab: Tab, tmp_path: Path) -> None:
+    (tmp_path / "hall").mkdir()
+    (tmp_path / "hall/map.yaml").write_text(
+        (OFFICE / "office.yaml").read_text().replace("image: ", f"image: {OFFICE}/")
+    )
+    with running("vehicle", "--set", LOW_BOX), serving("--maps", tmp_path, "--set", "/world={}") as server:
+        tab.open(server.url)
+        tab.says("hint", "no map yet")
+        tab.says("feature-count", "^[1-9]")
+        assert tab.of("features", "getBBox().width") > 0
+
+        def map_and_abandon() -> None:
+            version = server.view()["map_version"]
+            tab.click("mapping")
+            wait_for(lambda: server.view()["map_version"] != version, "the new map")
+            tab.says("hint", "^Mapping")
+            tab.click("abandon")
+            tab.says("message", "Mapping: abandoned")
+
+        map_and_abandon()
+        tab.says("hint", "no map yet")
+        tab.click("map-name")
+        tab.type(*"hal")
+        tab.click("load")
+        tab.says("message", "not loaded")
+        tab.click("map-name")
+        tab.type("l")
+        tab.click("load")
+        tab.says("message", "loaded hall")
+        wait_for(lambda: server.view()["map_version"], "the map")
+        hall = server.request("GET", "/map")[1]
+        map_and_abandon()
+        wait_for(lambda: server.request("GET", "/map")[1] == hall, "the loaded map again")
+
+        assert not tab.text("collision")
+        tab.click("fit")
+        tab.hold_until("w", lambda: "collision with an obstacle" in tab.text("collision"), "the collision")
+        tab.key_up("w")
+        tab.screenshot("collision")
+        assert not tab.browser.seen("Runtime.exceptionThrown")
+
+
+def test_the_guard_holds_the_car_until_shift_is_down(tab: Tab) -> None:
+    box = '/world/obstacles=[{"position_m": [4.5, 2.5], "size_m": [0.2, 2]}]'
+    with running("vehicle", "--set", box), serving() as server:
+        tab.open(server.url)
+        tab.hold_until("w", lambda: "in the way" in tab.text("guard"), "the guard")
+        server.comes_to_rest()
+        assert not tab.text("collision")
+        wait_for(lambda: tab.key_down("w", shift=True) or tab.text("collision"), "the collision")
+        tab.key_up("w")

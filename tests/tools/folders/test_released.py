@@ -80,7 +80,7 @@ def test_its_scenarios_give_the_same_truth(run: str) -> None:
 
 
 def test_map_reads_the_run_and_the_bag_and_finds_no_lidar() -> None:
-    assert 'needs a run with "lidar"' in navforge("map drive -o out", status=2)
+    assert '"lidar" or a camera' in navforge("map drive -o out", status=2)
     assert "/fix, /fix_velocity, /imu, /joint_states" in navforge("map drive/bag -o out", status=2)
 
 

@@ -40,21 +40,25 @@ TOPICS = {
     "sensor_msgs/LaserScan": "scan",
     "sensor_msgs/NavSatFix": "fix",
     "sensor_msgs/PointCloud2": "camera/features landmarks",
-    "std_msgs/Bool": "emergency_stop mapping/active",
+    "std_msgs/Bool": "emergency_stop guard_override mapping/active",
     "std_msgs/Empty": "goal_cancel mapping/start",
     "std_msgs/String": "goal_result mapping/save mapping/result",
     "tf2_msgs/TFMessage": "tf tf_static",
 }
 TYPES = {topic: kind.replace("/", "/msg/") for kind, topics in TOPICS.items() for topic in topics.split()}
-LATCHED = {"map", "landmarks", "plan", "tf_static", "camera/camera_info", "mapping/active"}
+LATCHED = {
+    "map",
+    "landmarks",
+    "plan",
+    "tf_static",
+    "camera/camera_info",
+    "mapping/active",
+    "robot_description",
+}
 
 
 def make(kind: str, *fields: object) -> Any:
     return STORE.types[kind.replace("/", "/msg/")](*fields)
-
-
-def encode(topic: str, *fields: object) -> str:
-    return str(STORE.serialize_cdr(STORE.types[TYPES[topic]](*fields), TYPES[topic]).hex())
 
 
 def header(stamp_ns: int, frame: str) -> Any:
@@ -81,8 +85,16 @@ def is_near(found: tuple[float, ...], wanted: tuple[float, ...]) -> bool:
 
 
 class Peer:
-    def __init__(self, host: Host, looks_at: str = "127.0.0.1", namespace: str = "") -> None:
+    def __init__(
+        self,
+        host: Host,
+        looks_at: str = "127.0.0.1",
+        namespace: str = "",
+        types: dict[str, str] | None = None,
+    ) -> None:
+        """`types` are of topics besides the usual ones, or in their place."""
         self.program = host.start(os.environ["FAST_DDS_PEER"], looks_at)
+        self.types = TYPES | {topic: kind.replace("/", "/msg/") for topic, kind in (types or {}).items()}
         self.prefix = f"rt{namespace}/"
         self.heard: dict[str, list[str]] = defaultdict(list)
         threading.Thread(target=self.listen, daemon=True).start()
@@ -94,27 +106,34 @@ class Peer:
             self.heard[name.removeprefix(self.prefix)].append(text.removeprefix(self.prefix))
 
     def order(self, verb: str, topic: str, text: str = "") -> None:
-        kind = TYPES[topic].replace("/msg/", "::msg::dds_::") + "_"
+        kind = self.types[topic].replace("/msg/", "::msg::dds_::") + "_"
         text = text or f"{kind} {'latched' if topic in LATCHED else 'volatile'}"
-        print(verb, self.prefix + topic, text, file=self.program.process.stdin, flush=True)
+        self.tell(verb, self.prefix + topic, text)
+
+    def tell(self, *words: str) -> None:
+        print(*words, file=self.program.process.stdin, flush=True)
+
+    def encode(self, topic: str, *fields: object) -> str:
+        return str(STORE.serialize_cdr(STORE.types[self.types[topic]](*fields), self.types[topic]).hex())
 
     def read(self, *topics: str) -> None:
         for topic in topics:
             self.order("read", topic)
 
-    def offer(self, *topics: str) -> None:
+    def offer(self, *topics: str, settle_s: float = 2.5) -> None:
         """Returns once the other side has had time to learn of the writers too."""
         for topic in topics:
             self.order("offer", topic)
         wait_for(lambda: set(topics) <= set(self.heard["matched"]), f"readers of {topics}")
-        self.pause(2.5)  # Fast DDS repeats its announcements once a second
+        if settle_s > 0:
+            self.pause(settle_s)  # Fast DDS repeats its announcements once a second
 
     def send_once(self, topic: str, durability: str, *fields: object) -> None:
-        kind = TYPES[topic].replace("/msg/", "::msg::dds_::") + "_"
-        self.order("once", topic, f"{kind} {durability} {encode(topic, *fields)}")
+        kind = self.types[topic].replace("/msg/", "::msg::dds_::") + "_"
+        self.order("once", topic, f"{kind} {durability} {self.encode(topic, *fields)}")
 
     def send(self, topic: str, *fields: object) -> None:
-        self.order("send", topic, encode(topic, *fields))
+        self.order("send", topic, self.encode(topic, *fields))
 
     def drive(self, topic: str, speed_mps: float, steering_rad: float = 0, late_ns: int = 0) -> None:
         """Answers the next measurement."""
@@ -122,7 +141,7 @@ class Peer:
         self.send(topic, header(stamp_ns(self.next("ground_truth")) - late_ns, ""), drive)
 
     def decode(self, topic: str, text: str) -> Any:
-        return STORE.deserialize_cdr(bytes.fromhex(text), TYPES[topic])
+        return STORE.deserialize_cdr(bytes.fromhex(text), self.types[topic])
 
     def all(self, topic: str) -> list[Any]:
         return [self.decode(topic, text) for text in self.heard[topic][:]]

@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import TypeVar
 
 OFFICE = Path(__file__).resolve().parents[3] / "examples" / "office"
+# Ahead of the office's car, and too low for its lidar to see.
+LOW_BOX = '/world/obstacles=[{"position_m": [4.5, 2.5], "size_m": [0.3, 2], "height_m": 0.05}]'
 T = TypeVar("T")
 
 
@@ -96,6 +98,7 @@ class Link:
     def __init__(self, first: Host, second: Host) -> None:
         self.loss = 0.0
         self.delay_s = 0.0
+        self.drops: Callable[[bytes], bool] = lambda _: False
         self.sent = {first.address: 0, second.address: 0}  # packets, by the host that they came from
         self.multicasts = 0
         ends = [self.plug(first), self.plug(second)]
@@ -130,7 +133,7 @@ class Link:
                     continue
                 self.sent[host.address] += 1
                 self.multicasts += packet[16] >= 224
-                if chance.random() >= self.loss:
+                if chance.random() >= self.loss and not self.drops(packet):
                     in_flight.put((time.monotonic() + self.delay_s, packet))
 
     @staticmethod

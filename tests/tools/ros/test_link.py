@@ -24,6 +24,16 @@ def make_keys(host, folder):
 
 def test_a_mission_with_keys_survives_loss_and_delay(car, cloud, link, tmp_path):
     link.loss, link.delay_s = 0.1, 0.1
+    finals_s = []
+
+    def is_first_final_message(packet):
+        """The handshake's last message, which DDS does not repeat for long."""
+        if b"PKI-DH:1.0+Final" not in packet:
+            return False
+        finals_s.append(time.monotonic())
+        return finals_s[-1] < finals_s[0] + 2
+
+    link.drops = is_first_final_message
     keys = make_keys(cloud, tmp_path / "keys")
     server = cloud.navforge(
         "server", SCENARIO, *MISSION, "--address", cloud.address, "--keys", keys / "server"
@@ -32,6 +42,8 @@ def test_a_mission_with_keys_survives_loss_and_delay(car, cloud, link, tmp_path)
     assert server.wait() == 0
     assert is_near(final_place(vehicle), GOALS[-1])
     assert link.multicasts == 0
+    assert finals_s[-1] > finals_s[0] + 2
+    assert "do not allow" not in vehicle.log
 
 
 def test_the_car_stops_in_a_partition_and_resumes(car, cloud, link):
@@ -142,3 +154,13 @@ def test_unsafe_or_wrong_options_are_refused(car, cloud, link, tmp_path):
         assert program.wait() == 2
         assert cause in program.log
     assert link.sent[car.address] == 0
+
+
+def test_keys_that_forbid_the_services_still_run_the_vehicle(car, tmp_path):
+    """As those of earlier versions do."""
+    keys = make_keys(car, tmp_path / "keys")
+    forbidden = ("--remap", "vehicle/reset:=reset")
+    vehicle = car.navforge(
+        "vehicle", SCENARIO, "--keys", keys / "vehicle", *forbidden, "--set", "/duration_s=0.2"
+    )
+    assert vehicle.wait() == 0 and "do not allow the vehicle's services" in vehicle.log

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from fast_dds import TYPES, Peer, header, is_near, make, planar, pose, stamp_ns
-from hosts import OFFICE, wait_for
+from hosts import LOW_BOX, OFFICE, wait_for
 from rosbags.rosbag2 import Reader
 from rosbags.typesys import Stores, get_typestore
 
@@ -36,7 +36,7 @@ def test_fast_dds_reads_the_topics_and_sends_a_goal(car):
     car.navforge("vehicle", SCENARIO, "--namespace", "fleet/car2")
     peer, neighbour = Peer(car, namespace="/fleet/car1"), Peer(car, namespace="/fleet/car2")
     inputs = {"goal_pose", "initialpose", "cmd_vel", "follow_path", "emergency_stop", "goal_cancel"}
-    inputs |= {"drive_manual", "mapping/start", "mapping/save"}
+    inputs |= {"drive_manual", "guard_override", "mapping/start", "mapping/save"}
     outputs = set(TYPES) - inputs - {"mapping/result", "ground_truth", "diagnostics"}
     peer.read(*outputs)
     peer.offer("goal_pose")
@@ -204,6 +204,68 @@ def test_a_map_is_made_saved_and_driven_on(car, tmp_path):
         == 0
     )
     go_to(peer, (5, 2.5, 0))
+
+
+def test_a_collision_ends_the_goal(car):
+    car.navforge("vehicle", SCENARIO, "--set", LOW_BOX)
+    server = car.navforge(
+        "server", SCENARIO, "--port", 0, "--until-done", "--set", "/mission/goals=[[7, 2.5, 0]]"
+    )
+    assert server.wait() == 1
+    assert "goal 1: collision" in server.log
+
+
+def test_the_guard_stops_manual_driving_until_it_is_overridden(car):
+    start_pair(car, "--set", '/world/obstacles=[{"position_m": [5.5, 2.5], "size_m": [0.2, 2]}]')
+    peer = Peer(car)
+    peer.offer("drive_manual", "guard_override")
+    for _ in range(200):
+        peer.drive("drive_manual", 2)
+    assert 4.6 < peer.place()[0] < 4.95 and abs(peer.speed_mps()) < 0.05
+    assert peer.status("vehicle")["collisions"] == "0"
+    for _ in range(75):
+        peer.send("guard_override", True)
+        peer.drive("drive_manual", 1)
+    peer.pause(0.2)
+    assert peer.status("vehicle")["collisions"] == "1"
+
+
+def test_the_guard_sees_with_a_lidars_rings_and_takes_stamped_twists(car):
+    rings = '/lidar={"rings": 16, "beams": 360, "position_m": [0.27, 0, 0.15], "files": "none"}'
+    box = '/world/obstacles=[{"position_m": [5.5, 2.5], "size_m": [0.3, 2], "height_m": 0.15}]'
+    start_pair(car, "--set", rings, "--set", box)
+    peer = Peer(car, types={"cmd_vel": "geometry_msgs/TwistStamped"})
+    peer.read("scan")
+    peer.offer("cmd_vel")
+    scan = peer.last("scan")
+    assert np.nanmin(scan.ranges[175:185]) > 3  # the level scan passes over the box
+    ahead = make("geometry_msgs/Twist", *(make("geometry_msgs/Vector3", x, 0, 0) for x in (1, 0)))
+    for _ in range(200):
+        peer.send("cmd_vel", header(0, ""), ahead)
+        peer.next("ground_truth")
+    assert 4.5 < peer.place()[0] < 4.9 and abs(peer.speed_mps()) < 0.05
+    assert peer.status("vehicle")["collisions"] == "0"
+
+
+def test_with_no_map_it_maps_its_way_to_a_goal(car):
+    flags = ("--set", '/mission/knows="nothing"', "--set", "/mission/goals=[[9, 2.5, 0]]")
+    car.navforge("vehicle", SCENARIO, *flags)
+    peer = Peer(car)
+    assert car.navforge("server", SCENARIO, "--port", 0, "--until-done", *flags).wait() == 0
+    assert is_near(peer.place(), (9, 2.5, 0))
+
+
+def test_a_planners_commands_with_no_stamp_are_counted_and_said(car):
+    car.navforge("vehicle", SCENARIO)
+    server = car.navforge("server", SCENARIO, "--modules", "manual")
+    peer = Peer(car)
+    peer.offer("drive_auto")
+    for _ in range(30):
+        peer.send("drive_auto", header(0, ""), make("ackermann_msgs/AckermannDrive", 0, 0, 1, 0, 0))
+        peer.next("ground_truth")
+    server.says("dropping the commands on drive_auto")
+    wait_for(lambda: peer.status("manual")["out_of_order"] == "30", "the count")
+    assert peer.place()[0] == pytest.approx(3)
 
 
 def test_a_failed_mission_says_why(car):

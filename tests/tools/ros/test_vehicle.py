@@ -3,7 +3,7 @@
 import math
 
 from fast_dds import Peer, stamp_ns
-from hosts import OFFICE, wait_for
+from hosts import LOW_BOX, OFFICE, wait_for
 
 
 def reach_speed(peer):
@@ -69,9 +69,10 @@ def test_a_one_shot_stop_is_not_lost_in_discovery(car):
             peer.program.wait()
 
 
-def test_a_collision_ends_it(car):
-    vehicle = car.navforge("vehicle", OFFICE / "console.json", "--set", "/mission/start=[1.5, 2.5, 180]")
+def test_a_collision_is_said_and_sets_the_exit_status(car):
+    vehicle = car.navforge("vehicle", OFFICE / "console.json", "--set", LOW_BOX)
     script = '/mission/manual=[{"duration_s": 20, "speed_mps": 1}]'
     car.navforge("server", OFFICE / "console.json", "--port", 0, "--set", script)
-    assert vehicle.wait() == 1
-    assert "collision with a wall" in vehicle.log
+    vehicle.says("collision with an obstacle")
+    assert Peer(car).status("vehicle")["collisions"] == "1"
+    assert vehicle.stop() == 1

@@ -8,6 +8,7 @@ const KEYS = {
   forward: ['KeyW', 'ArrowUp'], back: ['KeyS', 'ArrowDown'], left: ['KeyA', 'ArrowLeft'], right: ['KeyD', 'ArrowRight'],
 };
 const LEFT_BUMPER = 4;
+const RIGHT_BUMPER = 5;
 const BUTTON_B = 1;
 const DEAD_ZONE = 0.15;
 const PERIOD_MS = 50;
@@ -16,6 +17,7 @@ const MAX_UNANSWERED = 4;
 const held = new Set();
 let vehicle = null;  // null while driving is not possible
 let bumperWasUp = false;
+let shiftIsDown = false;
 let driving = false;
 let unanswered = 0;
 let lateInARow = 0;
@@ -51,12 +53,15 @@ function send() {
   // A key is all or nothing, so at speed it asks for half of the tyres' grip.
   const gripping_rad = Math.atan2(vehicle.max_lateral_mps2 / 2 * vehicle.wheelbase_m, speed_mps ** 2);
   const steering_rad = wanted.left * Math.min(vehicle.max_steering_rad, gripping_rad);
+  const guard = shiftIsDown || gamepad()?.buttons[RIGHT_BUMPER]?.pressed ? 'off' : 'on';
   ++unanswered;
-  order('drive', {speed_mps, steering_rad}).then(() => lateInARow = 0, () => ++lateInARow).finally(() => --unanswered);
+  order('drive', {speed_mps, steering_rad, guard})
+    .then(() => lateInARow = 0, () => ++lateInARow).finally(() => --unanswered);
 }
 
 export function letGo() {
   held.clear();
+  shiftIsDown = false;
   bumperWasUp = false;
   send();
 }
@@ -70,6 +75,7 @@ export function updateDriving(view) {
 }
 
 export function startDriving(emergencyStop) {
+  for (const name of ['keydown', 'keyup']) addEventListener(name, event => shiftIsDown = event.shiftKey);
   addEventListener('keydown', event => {
     // With Meta down, macOS sends no keyup for other keys.
     if (event.ctrlKey || event.metaKey || event.altKey) return letGo();

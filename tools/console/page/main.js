@@ -85,11 +85,14 @@ for (const tool of ['goal', 'pose']) {
     changed();
   });
 }
-for (const id of ['cancel', 'mapping']) byId(id).addEventListener('click', () => give(id));
+for (const id of ['cancel', 'mapping', 'abandon']) byId(id).addEventListener('click', () => give(id));
 byId('save-form').addEventListener('submit', event => {
   event.preventDefault();
   byId('map-name').blur();
   give('save', {name: byId('map-name').value.trim()});
+});
+byId('load').addEventListener('click', () => {
+  if (byId('map-name').reportValidity()) give('load', {name: byId('map-name').value.trim()});
 });
 addEventListener('resize', changed);
 

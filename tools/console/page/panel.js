@@ -21,6 +21,14 @@ function hintText({view, map, tool}) {
   return view.pose ? '' : 'The car does not know where it is. Set its pose, or drive a little.';
 }
 
+function showFeatures({image_px, features_px}) {
+  byId('sight').hidden = !image_px;
+  if (!image_px) return;
+  setText('feature-count', `${features_px.length} ${features_px.length === 1 ? 'feature' : 'features'}`);
+  byId('image').setAttribute('viewBox', `0 0 ${image_px.join(' ')}`);
+  byId('features').setAttribute('d', features_px.map(([u, v]) => `M${u} ${v}h0`).join(''));
+}
+
 function showView(view) {
   const {pose} = view;
   document.title = `${view.stopped ? 'STOPPED · ' : ''}${view.name || 'navforge'} console`;
@@ -30,6 +38,9 @@ function showView(view) {
   setText('position', pose ? `${fixed(pose.x_m, 2)}, ${fixed(pose.y_m, 2)} m` : 'Not localised');
   setText('heading', pose ? `${fixed(pose.yaw_rad * 180 / Math.PI, 0)}°` : '–');
   setText('mapping', view.mapping ? 'Mapping…' : 'Start mapping');
+  setNotice('guard', view.guard_slows && 'Something is in the way. Hold Shift, or the right bumper, to drive on.');
+  setNotice('collision', view.collision && `Last ${view.collision}`);
+  showFeatures(view);
 }
 
 export function showPanel(scene, camera) {
@@ -54,8 +65,10 @@ export function showPanel(scene, camera) {
     cancel: view.goal,
     mapping: !view.mapping,
     save: view.mapping,
+    abandon: view.mapping,
+    load: !view.mapping,
   };
-  for (const id of ['goal', 'pose', 'cancel', 'mapping', 'save']) byId(id).disabled = !enabled[id];
+  for (const id of ['goal', 'pose', 'cancel', 'mapping', 'save', 'abandon', 'load']) byId(id).disabled = !enabled[id];
   for (const id of ['goal', 'pose']) byId(id).setAttribute('aria-pressed', tool === id);
   for (const id of ['fit', 'follow']) byId(id).setAttribute('aria-pressed', camera.mode === id);
 }

@@ -87,7 +87,16 @@ class FuseOptions:
 
 class ResultFile:
     def __init__(
-        self, path: str, frame: str, format: str, offset_s: float, geoid_m: float | None, align: bool, /
+        self,
+        path: str,
+        frame: str,
+        format: str,
+        offset_s: float,
+        geoid_m: float | None,
+        align: bool,
+        fit: bool,
+        fit_scale: bool,
+        /,
     ) -> None: ...
 
 class ScoreOptions:

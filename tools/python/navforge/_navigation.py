@@ -122,6 +122,8 @@ def score(
     time_offset_s: float = 0,
     geoid_separation_m: float | None = None,
     align: bool = False,
+    fit: bool = False,
+    fit_scale: bool = False,
     receiver_antenna: str = "",
     from_s: float | None = None,
     to_s: float | None = None,
@@ -129,7 +131,7 @@ def score(
 ) -> dict[str, Any]:
     """What `navforge report` writes to report.json, for the run's own estimates and for `results`."""
     files = [
-        _core.ResultFile(path, frame, format, time_offset_s, geoid_separation_m, align)
+        _core.ResultFile(path, frame, format, time_offset_s, geoid_separation_m, align, fit, fit_scale)
         for path in names_of(results)
     ]
     options = _core.ScoreOptions(files, receiver_antenna, from_s, to_s, names_of(observations))

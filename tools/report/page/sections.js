@@ -178,6 +178,7 @@ function driveSection(drive, figures) {
           trace('Distance from the plan', 'm', drive.plan_distance, GREEN)]);
   charts([commanded('Speed', 'm/s', drive.command_speed, drive.speed),
           commanded('Steering', 'deg', drive.command_steering, drive.steering)]);
+  if (drive.clearance) charts([trace('Clearance, up to 1 m', 'm', drive.clearance, GREEN)]);
   statisticsTable(figures, [['localization_m', 'Localisation', 'm'],
                             ['localization_yaw_deg', 'Localisation yaw', 'deg'],
                             ['plan_distance_m', 'Distance from the plan', 'm']]);
@@ -223,6 +224,10 @@ function errorsSection(estimates) {
       [line('±3σ', estimate.axes[i].bound, colour, 'band'), line('', estimate.axes[i].error, colour)],
       last_s > first_s ? {xRange: [first_s, last_s]} : {})));
     statisticsTable(figures, ERRORS);
+    table(['Relative error over', 'Pairs', 'Translation, m RMS', 'Rotation, deg RMS', 'Mean drift, %'],
+      Object.entries(figures.relative ?? {}).map(([length, {translation_m, rotation_deg, drift_percent}]) => [
+        length.replace('_', ' '), `${translation_m.count}`, figureText(translation_m.rms),
+        rotation_deg ? figureText(rotation_deg.rms) : '', figureText(drift_percent)]), 1);
     if (estimate.geometry) columnCharts(estimate.geometry, GEOMETRY);
   }
 }

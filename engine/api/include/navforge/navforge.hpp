@@ -264,6 +264,8 @@ struct ResultFile {
   double time_offset_s = 0;
   std::optional<double> geoid_separation_m;
   bool align = false;
+  bool fit = false;
+  bool fit_scale = false;
 };
 
 struct ScoreOptions {

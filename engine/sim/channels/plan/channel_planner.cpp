@@ -202,8 +202,9 @@ double ChannelPlanner::add_link(Link& link, const SampleSegment& segment, kernel
       ranges[i].code_m += detour.code_m;
       ranges[i].carrier_m += detour.carrier_m;
     }
-    amplitude += add_ray(link, segment, ranges,
-                         (ray.spoofer == nullptr ? fade : 1) * gain_.amplitude(ray.cn0_dbhz), out);
+    amplitude += add_ray(
+        link, segment, ranges,
+        (ray.spoofer == nullptr ? fade : 1) * gain_.amplitude(rays.cn0_dbhz(ray, at[1].pose.t_ns)), out);
   }
   return amplitude;
 }

@@ -101,12 +101,17 @@ void read_recorded_keys(const Keys& keys, TrajectoryConfig& drive) {
 
 Vehicle read_vehicle(const Keys& root) {
   const Keys keys = root.object("vehicle", "A four-wheel car with Ackermann steering.");
-  const bool is_car = keys.choice("preset", "car", {"car", "tenth_scale"},
-                                  "Gives the other keys their defaults. Those shown are the car's; "
-                                  "`tenth_scale` is a 1:10 racing model.") == 0;
+  const bool follows_size = root.has("mission") && !keys.has("preset");
+  const bool is_car =
+      keys.choice(
+          "preset", "car", {"car", "tenth_scale"},
+          "Gives the other keys their defaults. Those shown are the car's; "
+          "`tenth_scale` is a 1:10 racing model. In a mission with no preset, they follow `wheelbase_m`.") ==
+      0;
   Vehicle vehicle = is_car ? Vehicle{} : kTenthScaleVehicle;
   constexpr Range kLimitMps2 = {0.01, 1000};
   keys.number("wheelbase_m", &vehicle.wheelbase_m, {0.05, 20}, "From axle to axle.");
+  if (follows_size) vehicle = vehicle_of_size(vehicle.wheelbase_m);
   keys.number("track_m", &vehicle.track_m, {0.05, 10}, "From wheel to wheel.");
   keys.number("wheel_radius_m", &vehicle.wheel_radius_m, {0.005, 3}, "Of all four wheels.");
   keys.number("steering_ratio", &vehicle.steering_ratio, {0.1, 100}, "Steering wheel over road wheels.");

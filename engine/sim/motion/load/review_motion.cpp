@@ -51,14 +51,24 @@ MotionPeaks motion_peaks(const Trajectory& trajectory) {
   return peaks;
 }
 
-// The "axes" under which the body would be upright and drive forwards, if there clearly are any.
+// The "axes" under which the body would be most upright, and then would most move forwards. A drone's sensor
+// may be tilted and its path may wander, so only the way up must be clear.
 std::optional<std::string> likely_axes(const PoseFrame& frame, const MotionPeaks& peaks) {
-  const Eigen::Vector3d& forward = peaks.mean_direction_body;
-  const Eigen::Vector3d& up = peaks.mean_up_body;
+  const Eigen::Matrix3d flu_R_body = frame.flu_R_file * frame.mount.body_R_sensor.transpose();
+  const auto nearest_file_axis = [&](const Eigen::Vector3d& body) -> Eigen::Vector3d {
+    const Eigen::Vector3d file = frame.mount.body_R_sensor.transpose() * body;
+    int axis = 0;
+    file.cwiseAbs().maxCoeff(&axis);
+    return frame.mount.body_R_sensor.col(axis) * std::copysign(1.0, file[axis]);
+  };
+  const Eigen::Vector3d up = nearest_file_axis(peaks.mean_up_body);
+  const Eigen::Vector3d travel = peaks.mean_direction_body - peaks.mean_direction_body.dot(up) * up;
+  if (up.dot(peaks.mean_up_body) < 0.8 || travel.norm() < 0.05) return std::nullopt;
+  const Eigen::Vector3d forward = nearest_file_axis(travel);
   Eigen::Matrix3d true_R_body;
   true_R_body << forward.transpose(), up.cross(forward).transpose(), up.transpose();
-  const Eigen::Matrix3d body_R_flu = frame.mount.body_R_sensor * frame.flu_R_file.transpose();
-  return axes_named(body_R_flu.transpose() * true_R_body * frame.mount.body_R_sensor);
+  const std::optional<std::string> axes = axes_named(flu_R_body * true_R_body * frame.mount.body_R_sensor);
+  return axes == axes_named(frame.flu_R_file) ? std::nullopt : axes;
 }
 
 // Empty where the attitude suits a ground vehicle.

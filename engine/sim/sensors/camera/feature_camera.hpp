@@ -3,10 +3,8 @@
 #include <array>
 #include <memory>
 
-#include "navforge/engine/core/plane/map_frame.hpp"
-#include "navforge/engine/sim/car/arena.hpp"
-#include "navforge/engine/sim/motion/trajectory.hpp"
-#include "navforge/engine/sim/sensors/camera/camera_config.hpp"
+#include "navforge/engine/sim/car/scene_view.hpp"
+#include "navforge/engine/sim/sensors/camera/camera_view.hpp"
 #include "navforge/engine/streams/record_source.hpp"
 #include "navforge/kernels/core/random.hpp"
 
@@ -28,28 +26,27 @@ struct FeatureRow {
 };
 streams::RowLayout camera_columns();
 
-/// A camera with a global shutter, whose features are always recognised.
+/// A camera and its feature tracker, which names each landmark that it sees.
 class CameraSource final : public streams::SourceOf<CameraRecord> {
  public:
   CameraSource(CameraConfig config, std::shared_ptr<const Arena> arena,
-               std::shared_ptr<const Trajectory> trajectory, const Geodetic& origin, uint64_t seed)
-      : config_(std::move(config)),
-        arena_(std::move(arena)),
-        trajectory_(std::move(trajectory)),
-        map_frame_(origin),
-        noise_(kernels::named_stream(seed, "camera/noise")) {}
+               std::shared_ptr<const Trajectory> trajectory, const Geodetic& origin, uint64_t seed);
 
   SampleClock clock() const override { return SampleClock(config_.rate_hz); }
   void produce(int64_t first, std::span<CameraRecord> out) override;
 
  private:
   CameraRecord record_at(int64_t index) const;
+  std::optional<Eigen::Vector2d> rolled_pixel(const Landmark& landmark, Eigen::Vector2d pixel,
+                                              int64_t middle_ns) const;
 
   CameraConfig config_;
   std::shared_ptr<const Arena> arena_;
   std::shared_ptr<const Trajectory> trajectory_;
   MapFrame map_frame_;
+  LandmarkField landmarks_;
   kernels::RandomStream noise_;
+  kernels::RandomStream matches_;
 };
 
 }  // namespace navforge::sim

@@ -74,6 +74,18 @@ enum class ImuOutput {
   kIncrements,  // m/s and rad: their integrals from the previous sample's instant to this one's
 };
 
+/// The errors of an IMU's own attitude filter, which are Gauss-Markov.
+struct ImuAttitudeErrors {
+  double tilt_sigma_deg = 0.2;
+  double heading_sigma_deg = 1;
+  double correlation_s = 60;
+};
+
+struct FlatEarth {
+  Eigen::Matrix3d ecef_R_map;
+  double gravity_mps2;
+};
+
 struct ImuConfig {
   std::string name = "imu";          // names its random streams
   std::string_view model = "ideal";  // the preset that its errors started from
@@ -84,10 +96,14 @@ struct ImuConfig {
   ImuTemperature temperature;
   ImuVibration vibration;
   double time_offset_s = 0;  // a sample stamped t is of the motion at t plus this, as in Kalibr
+  std::optional<ImuAttitudeErrors> attitude;
+  std::optional<FlatEarth> flat_earth;  // set by `on_its_earth`
 };
 
+ImuConfig on_its_earth(ImuConfig imu, const SensorSetup& setup);
+
 void read_sensor(const Keys& root, StageConfig& stage, std::vector<ImuConfig>& configs);
-void add_sensor(const ImuConfig& config, SensorSetup& setup);
+void add_sensor(const ImuConfig& given, SensorSetup& setup);
 std::vector<CsvFile> describe_files(const ImuConfig& kind);
 
 /// Reads the keys "gyro" and "accelerometer". The terms in `errors` are their defaults.

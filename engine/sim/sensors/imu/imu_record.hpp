@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <cstdint>
 
 namespace navforge::sim {
@@ -8,8 +9,9 @@ namespace navforge::sim {
 /// One sample, in the IMU's axes.
 struct ImuRecord {
   int64_t t_ns;
-  Eigen::Vector3d accelerometer;  // m/s^2, or m/s for increments
-  Eigen::Vector3d gyro;           // rad/s, or rad for increments
+  Eigen::Vector3d accelerometer;    // m/s^2, or m/s for increments
+  Eigen::Vector3d gyro;             // rad/s, or rad for increments
+  std::array<double, 4> enu_q_imu;  // x, y, z and w, if it reports its attitude
 
   // The truth behind the readings.
   Eigen::Vector3d accelerometer_bias_mps2;

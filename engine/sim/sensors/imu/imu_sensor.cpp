@@ -1,8 +1,8 @@
 #include <set>
 
 #include "navforge/engine/core/base/text.hpp"
+#include "navforge/engine/sim/scenario/scenario_config.hpp"
 #include "navforge/engine/sim/scenario/stage.hpp"
-#include "navforge/engine/sim/scenario/stage_config.hpp"
 #include "navforge/engine/sim/sensors/imu/imu.hpp"
 #include "navforge/engine/sim/sensors/imu/imu_error_model.hpp"
 #include "navforge/engine/sim/sensors/imu/imu_presets.hpp"
@@ -60,6 +60,15 @@ ImuConfig read_imu(const Keys& keys, size_t index) {
   read_imu_errors(keys, imu.errors);
   read_temperature(keys.object("temperature", "An exponential warm-up."), imu.temperature);
   read_vibration(keys.object("vibration", "The frequencies of the vibration terms."), imu.vibration);
+  if (const auto attitude =
+          keys.optional_object("attitude", "It also reports its attitude, as an AHRS does.")) {
+    ImuAttitudeErrors& errors = imu.attitude.emplace();
+    attitude->number("tilt_sigma_deg", &errors.tilt_sigma_deg, {0, 30}, "The error about each level axis.");
+    attitude->number("heading_sigma_deg", &errors.heading_sigma_deg, {0, 30},
+                     "The error about the vertical.");
+    attitude->number("correlation_s", &errors.correlation_s, {1e-3, 1e6},
+                     "Of those errors, which are Gauss-Markov.");
+  }
   return imu;
 }
 
@@ -93,6 +102,16 @@ streams::RowLayout imu_columns(bool rates, const ImuRecord& r = {}) {
            "With increments, the integral of the angular rate, with no coning correction."}});
 }
 
+streams::RowLayout with_attitude(streams::RowLayout readings, const ImuRecord& r = {}) {
+  readings.columns.push_back(
+      streams::layout_of(r, {{"enu_q_imu",
+                              r.enu_q_imu,
+                              {"qx,qy,qz,qw", 9},
+                              "With `attitude`, the rotation from its axes to east, north and up."}})
+          .columns[0]);
+  return readings;
+}
+
 streams::RowLayout imu_bias_columns(const ImuRecord& r = {}) {
   const auto in_ppm = [](double ratio) { return ratio / kPpm; };
   return streams::layout_of(
@@ -123,6 +142,7 @@ void read_sensor(const Keys& root, StageConfig& stage, std::vector<ImuConfig>& c
   for (const Keys& keys : root.objects("imus", 256, "Inertial measurement units.")) {
     const ImuConfig& imu = configs.emplace_back(read_imu(keys, configs.size()));
     stage.frames[imu.name] = imu.mount;
+    stage.imu_mount = configs[0].mount;
     for (const std::string& file : {imu.name + ".csv", imu.name + "_bias.csv"}) {
       const bool is_new = files.insert(lower_case(file)).second;
       keys.check(is_new, "name", fmt::format("must be changed, as another IMU also writes {}", file));
@@ -130,9 +150,17 @@ void read_sensor(const Keys& root, StageConfig& stage, std::vector<ImuConfig>& c
   }
 }
 
-void add_sensor(const ImuConfig& config, SensorSetup& setup) {
+ImuConfig on_its_earth(ImuConfig imu, const SensorSetup& setup) {
+  if (const std::optional<double> gravity_mps2 = setup.config.flat_gravity_mps2)
+    imu.flat_earth = {ecef_R_enu(setup.stage.origin.place), *gravity_mps2};
+  return imu;
+}
+
+void add_sensor(const ImuConfig& given, SensorSetup& setup) {
+  const ImuConfig config = on_its_earth(given, setup);
   const bool rates = config.output == ImuOutput::kRates;
-  const streams::RowLayout readings = imu_columns(rates);
+  const streams::RowLayout readings =
+      config.attitude ? with_attitude(imu_columns(rates)) : imu_columns(rates);
   const streams::RowLayout biases = imu_bias_columns();
   streams::RowLayout both = readings;
   both.columns.insert(both.columns.end(), biases.columns.begin(), biases.columns.end());
@@ -153,7 +181,7 @@ void add_sensor(const ImuConfig& config, SensorSetup& setup) {
 
 std::vector<CsvFile> describe_files(const ImuConfig& /*kind*/) {
   std::vector<CsvFile::Columns> either = imu_columns(true).in_csv();
-  const std::vector<CsvFile::Columns> increments = imu_columns(false).in_csv();
+  const std::vector<CsvFile::Columns> increments = with_attitude(imu_columns(false)).in_csv();
   either.insert(either.end(), increments.begin() + 1, increments.end());
   return {
       {"imu.csv",

@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "navforge/kernels/core/gaussian.hpp"
-
 namespace navforge::sim {
 
 Scan LidarConfig::scan_of(std::span<const ScanWord> record) const {
@@ -35,6 +33,9 @@ void LidarSource::measure(int64_t index, std::span<float> ranges_m) const {
     return map_frame_.pose(trajectory_->state_at(time_ns(beam))) * layout.body_T_lidar;
   };
 
+  const double up_m =
+      map_frame_.position_m(trajectory_->state_at(time_ns(last)).position_ecef_m).z() + config_.height_m;
+
   Pose2 from = pose_at(0);
   for (size_t first = 0; first <= last; first += run) {
     const size_t next = std::min(first + run, last);
@@ -44,13 +45,8 @@ void LidarSource::measure(int64_t index, std::span<float> ranges_m) const {
       Pose2 ray = between(
           from, to, static_cast<double>(beam - first) / std::max(1.0, static_cast<double>(next - first)));
       ray.yaw_rad += layout.angle_rad(beam);
-      const uint64_t draw = index * ranges_m.size() + beam;
-      const double range_m = snapshot.range_m(ray, layout.max_range_m) +
-                             config_.noise_m * kernels::gaussian_q12(noise_, draw) / kernels::kGaussianOne;
-      const bool drops = kernels::random_words(dropouts_, draw).v[0] * 0x1p-32 < config_.dropout_share;
-      ranges_m[beam] = drops                          ? NAN
-                       : range_m > layout.max_range_m ? INFINITY
-                                                      : static_cast<float>(std::max(0.0, range_m));
+      ranges_m[beam] = errors_.measured_m(snapshot.range_m(Arena::level_line(ray, up_m, layout.max_range_m)),
+                                          index * ranges_m.size() + beam);
     }
     from = to;
   }

@@ -5,9 +5,8 @@
 #include "navforge/engine/core/plane/map_frame.hpp"
 #include "navforge/engine/sim/car/arena.hpp"
 #include "navforge/engine/sim/motion/trajectory.hpp"
-#include "navforge/engine/sim/sensors/lidar/lidar_config.hpp"
+#include "navforge/engine/sim/sensors/lidar/range_errors.hpp"
 #include "navforge/engine/streams/record_source.hpp"
-#include "navforge/kernels/core/random.hpp"
 
 namespace navforge::sim {
 
@@ -20,8 +19,7 @@ class LidarSource final : public streams::SourceOf<ScanWord> {
         arena_(std::move(arena)),
         trajectory_(std::move(trajectory)),
         map_frame_(origin),
-        noise_(kernels::named_stream(seed, "lidar/noise")),
-        dropouts_(kernels::named_stream(seed, "lidar/dropouts")) {}
+        errors_(config_, seed, "lidar") {}
 
   SampleClock clock() const override { return SampleClock(config_.rate_hz); }
   size_t parts_per_record() const override { return config_.words_per_scan(); }
@@ -34,8 +32,7 @@ class LidarSource final : public streams::SourceOf<ScanWord> {
   std::shared_ptr<const Arena> arena_;
   std::shared_ptr<const Trajectory> trajectory_;
   MapFrame map_frame_;
-  kernels::RandomStream noise_;
-  kernels::RandomStream dropouts_;
+  RangeErrors errors_;
 };
 
 }  // namespace navforge::sim

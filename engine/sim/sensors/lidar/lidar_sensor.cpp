@@ -1,26 +1,64 @@
 #include "navforge/engine/sim/scenario/stage.hpp"
 #include "navforge/engine/sim/scenario/stage_config.hpp"
 #include "navforge/engine/sim/sensors/lidar/lidar.hpp"
+#include "navforge/engine/sim/sensors/lidar/point_cloud.hpp"
 
 namespace navforge::sim {
+namespace {
+
+LidarRings read_rings(const Keys& keys, int64_t count, const Mount& level_mount) {
+  std::vector<double> given_deg = keys.numbers(
+      "elevation_deg", {-90, 90}, {"Of the lowest and the highest ring, or of each ring.", "`[-25, 15]`"});
+  if (!keys.has("elevation_deg")) given_deg = {-25, 15};
+  keys.check(std::ssize(given_deg) == count || (given_deg.size() == 2 && count > 1), "elevation_deg",
+             "must be [lowest, highest], or have a number for each ring");
+  LidarRings rings = {.mount = level_mount};
+  for (int64_t ring = 0; ring < count; ++ring) {
+    const double share = static_cast<double>(ring) / std::max(1.0, static_cast<double>(count - 1));
+    rings.elevations_rad.push_back(kRadPerDeg * (std::ssize(given_deg) == count
+                                                     ? given_deg[ring]
+                                                     : std::lerp(given_deg[0], given_deg[1], share)));
+  }
+  const auto turn = [&](std::string_view key, const Eigen::Vector3d& axis, config::Help help) {
+    rings.mount.body_R_sensor *=
+        Eigen::AngleAxisd(keys.number(key, 0, kAngleDeg, help) * kRadPerDeg, axis).matrix();
+  };
+  turn("pitch_deg", Eigen::Vector3d::UnitY(), "It tips the rings' front down, after `yaw_deg`.");
+  turn("roll_deg", Eigen::Vector3d::UnitX(), "It then raises their left side.");
+  rings.files = keys.choice<LidarRings::Files>(
+      "files", "bin", {"bin", "ply", "none"},
+      "The format of each scan in the folder `lidar`: KITTI's, or PLY with each point's time and ring.");
+  return rings;
+}
+
+}  // namespace
 
 void read_sensor(const Keys& root, StageConfig& stage, std::vector<LidarConfig>& configs) {
-  const auto keys = root.optional_object(
-      "lidar", "A level scanner, which needs `world`. A mission with a map and somewhere to go adds one.");
+  const auto keys =
+      root.optional_object("lidar",
+                           "A scanner, which needs `world`, `surroundings` or `rings`. A mission "
+                           "with a map and somewhere to go adds one.");
   if (!keys) return;
-  root.check(stage.world.has_value(), "world", "must be given, for the lidar to see");
+  const std::optional<int64_t> rings = keys->optional_integer(
+      "rings", {1, 128}, {"With these it also gives 3D points.", "only the level scan"});
+  root.check(stage.world || rings || stage.surroundings, "world", "must be given, for the lidar to see");
   LidarConfig& lidar = configs.emplace_back();
-  keys->number("rate_hz", &lidar.rate_hz, {1, 100},
-               "Turns a second, counter-clockwise. Each beam is measured from where the car then is.");
+  lidar.rate_hz =
+      keys->number("rate_hz", rings ? 10 : 20, {1, 100},
+                   {"Turns a second, counter-clockwise. Each beam is measured from where the car then is.",
+                    "20, or 10 with `rings`"});
   keys->number("noise_m", &lidar.noise_m, {0, 1}, "White noise on each range.");
   lidar.dropout_share = keys->number("dropout_percent", 100 * lidar.dropout_share, {0, 100},
                                      "The share of beams that give nothing.") /
                         100;
   const Eigen::Vector3d place_m =
-      keys->vector3("position_m", Eigen::Vector3d::Zero(), {-50, 50}, "Its place in the body frame.");
-  const int64_t beams = keys->integer("beams", 541, {2, 10'000}, "In each scan.");
+      keys->vector3("position_m", Eigen::Vector3d(0, 0, rings ? 1.5 : 0), {-50, 50},
+                    {"Its place in the body frame.", "`[0, 0, 0]`, or `[0, 0, 1.5]` with `rings`"});
+  const int64_t beams = keys->integer("beams", rings ? 1875 : 541, {2, 10'000},
+                                      {"In each scan and ring.", "541, or 1875 with `rings`"});
   const double field_deg =
-      keys->number("field_deg", 270, {1, 360}, "The beams' spread, centred on its x axis.");
+      keys->number("field_deg", rings ? 360 : 270, {1, 360},
+                   {"The beams' spread, centred on its x axis.", "270, or 360 with `rings`"});
   const double step_deg = field_deg / static_cast<double>(field_deg == 360 ? beams : beams - 1);
   lidar.height_m = place_m.z();
   lidar.layout = {
@@ -29,8 +67,12 @@ void read_sensor(const Keys& root, StageConfig& stage, std::vector<LidarConfig>&
                        keys->number("yaw_deg", 0, kAngleDeg, "It turns it counter-clockwise.") * kRadPerDeg},
       .first_angle_rad = -field_deg / 2 * kRadPerDeg,
       .angle_step_rad = step_deg * kRadPerDeg,
-      .max_range_m = keys->number("max_range_m", 30, {0.1, 500}, "Beyond it there is no return."),
+      .max_range_m = keys->number("max_range_m", rings ? 100 : 30, {0.1, 500},
+                                  {"Beyond it there is no return.", "30, or 100 with `rings`"}),
       .ranges_m = std::vector<float>(beams)};
+  if (!rings) keys->refuse({"elevation_deg", "pitch_deg", "roll_deg", "files"}, "applies only with rings");
+  if (keys->applies(rings.has_value()))
+    lidar.rings = read_rings(*keys, rings.value_or(2), lidar.level_mount());
 }
 
 streams::RowLayout LidarConfig::columns() const {
@@ -61,6 +103,7 @@ void add_sensor(const LidarConfig& config, SensorSetup& setup) {
                            },
                            config.columns(),
                            {csv_file("lidar.csv", config.columns(), bytes_per_s)}});
+  if (config.rings) setup.sensors.push_back(point_cloud_sensor(config, setup.stage));
 }
 
 std::vector<CsvFile> describe_files(const LidarConfig& /*kind*/) {

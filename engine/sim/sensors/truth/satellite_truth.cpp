@@ -8,17 +8,18 @@ namespace {
 RayTruth ray_truth_of(RayTrack& track, const AntennaPose& at) {
   const Rays& rays = track.at(at.t_ns);
   const double cycles_per_m = track.carrier_hz() / kSpeedOfLightMps;
-  RayTruth truth = {};
+  RayTruth truth = {.diffracted_cn0_dbhz = NAN};
   for (const Ray& ray : rays.all) {
+    const double cn0_dbhz = rays.cn0_dbhz(ray, at.t_ns);
     if (ray.kind == Ray::Kind::kDirect) {
-      truth.direct = true;
-      truth.direct_cn0_dbhz = ray.cn0_dbhz;
-    } else if (truth.echoes++ == 0) {
+      truth.direct = rays.is_in_sight(ray, at.t_ns);
+      (truth.direct ? truth.direct_cn0_dbhz : truth.diffracted_cn0_dbhz) = cn0_dbhz;
+    } else if (truth.echoes++ == 0 || cn0_dbhz > truth.echo_cn0_dbhz) {
       const Detour detour = rays.detour(ray, at) - rays.direct_detour(at);
       truth.echo_delay_m = detour.code_m;
       truth.echo_lag_cycles = detour.carrier_m * cycles_per_m;
       truth.echo_doppler_hz = -detour.carrier_mps * cycles_per_m;
-      truth.echo_cn0_dbhz = ray.cn0_dbhz;
+      truth.echo_cn0_dbhz = cn0_dbhz;
     }
   }
   return truth;

@@ -14,8 +14,9 @@ namespace navforge::sim {
 
 /// What the surroundings make of a signal. An echo here is any ray but the direct one.
 struct RayTruth {
-  bool direct;  // whether that ray arrives
+  bool direct;  // whether that ray arrives in a straight line
   double direct_cn0_dbhz;
+  double diffracted_cn0_dbhz;  // NaN unless it comes round an edge
   int64_t echoes;
   // The strongest echo, against the direct path.
   double echo_delay_m;

@@ -141,7 +141,7 @@ streams::RowLayout satellite_columns(const std::vector<Channel>& channels, bool 
                    {{"",
                      rays.direct_cn0_dbhz,
                      {"direct_cn0_dbhz", 2},
-                     "The direct ray's C/N0 after masks, or empty where that ray is blocked."},
+                     "The direct ray's C/N0 after masks and near edges, or empty where that ray is blocked."},
                     {"", rays.echoes, {"echoes"}, "How many rays arrive besides the direct one."},
                     {"",
                      rays.echo_delay_m,
@@ -153,7 +153,11 @@ streams::RowLayout satellite_columns(const std::vector<Channel>& channels, bool 
                     {"",
                      rays.echo_cn0_dbhz,
                      {"echo_cn0_dbhz", 2},
-                     "The strongest echo's own C/N0, or empty with no echo."}});
+                     "The strongest echo's own C/N0, or empty with no echo."},
+                    {"",
+                     rays.diffracted_cn0_dbhz,
+                     {"diffracted_cn0_dbhz", 2},
+                     "The C/N0 of a blocked direct ray that bends round an edge, or empty with none."}});
   }
   if (with_scintillation) {
     columns.insert(
@@ -201,6 +205,16 @@ void read_sensor(const Keys& root, StageConfig& /*stage*/, std::vector<TruthConf
   keys.number("satellites_rate_hz", &truth.satellites_rate_hz, kRateHz,
               {"Of `satellites.csv`.", "`rate_hz` if that is given, or else 10"});
   keys.number("rate_hz", &truth.rate_hz, kRateHz);
+  for (const Keys& entry :
+       keys.objects("poses", 256, "More files of truth, for estimators and their evaluation.")) {
+    truth.poses.push_back(
+        {entry.text("frame", "body",
+                    "`body`, `lidar`, `camera`, or the name of an IMU, an antenna or one of `cameras`."),
+         entry.choice("format", "tum", {"tum", "euroc"},
+                      "The file is `truth_FRAME.tum` or `truth_FRAME.csv`.") == 1,
+         entry.optional_number("rate_hz", kRateHz,
+                               {"Poses a second.", "that of the sensor, or else of `truth.csv`"})});
+  }
 }
 
 void add_sensor(const TruthConfig& config, SensorSetup& setup) {
@@ -221,6 +235,8 @@ void add_sensor(const TruthConfig& config, SensorSetup& setup) {
   }
   if (stage.surroundings && !stage.surroundings->spoofers.empty())
     setup.sensors.push_back(spoofer_truth(stage, config.satellites_rate_hz));
+  for (size_t i = 0; i < config.poses.size(); ++i)
+    setup.sensors.push_back(pose_truth(config.poses[i], setup.root / "truth" / "poses" / i, setup));
   if (setup.channels.empty()) return;
 
   constexpr size_t kTypicallyInView = 11;

@@ -95,6 +95,9 @@ std::vector<Antenna> read_antennas(const Keys& root) {
     antennas.push_back({read_new_name(keys, usual, names_of(antennas),
                                       {"It names its files.", "`antenna`, `antenna1` and so on"}),
                         read_mount(keys), read_pattern(keys), read_antex_type(keys)});
+    keys.number(
+        "lhcp_rejection_db", &antennas.back().lhcp_rejection_db, {0, 60},
+        "How much weaker it takes a left-handed wave from straight above. This falls to 0 at its horizon.");
   }
   root.check(!antennas.empty(), "antennas", "must list at least one antenna, or be left out");
   return antennas;

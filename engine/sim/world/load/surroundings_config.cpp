@@ -13,28 +13,61 @@ std::optional<double> read_base_m(const Keys& keys) {
                                "the road's level at the nearest point of the trajectory"});
 }
 
+void read_placement(const Keys& keys, BuildingConfig& building) {
+  const std::vector<double> middle_m = keys.numbers(
+      "position_m", kOnMapM,
+      {"The middle of a box, or the place of a mesh's `pivot`, `[east, north]`.", "required for a box"});
+  keys.check(middle_m.size() == 2 || (building.file && middle_m.empty()), "position_m",
+             "must be the middle of the footprint, [east, north]");
+  if (middle_m.size() == 2) building.middle_m = {middle_m[0], middle_m[1]};
+  building.heading_rad =
+      keys.number("heading_deg", 0, kAngleDeg, "It turns a box or a mesh clockwise.") * kRadPerDeg;
+}
+
 void read_box(const Keys& keys, BuildingConfig& box) {
   keys.refuse({"height_property", "default_height_m"}, "applies only with file");
-  std::vector<double> middle_m = keys.numbers(
-      "position_m", kOnMapM, {"The middle of its footprint, `[east, north]`.", "required for a box"});
-  keys.check(middle_m.size() == 2, "position_m", "must be the middle of the footprint, [east, north]");
-  if (middle_m.size() == 2) box.middle_m = {middle_m[0], middle_m[1]};
   box.size_m = keys.vector3("size_m", kRequired, kBuildingSizeM,
                             {"Its size, `[east, north, height]`.", "required for a box"});
-  box.heading_rad = keys.number("heading_deg", 0, kAngleDeg, "It turns the box clockwise.") * kRadPerDeg;
   box.min_height_m = keys.optional_number("min_height_m", {0, kBuildingSizeM.most},
                                           {"It raises the underside of a box, as of a bridge.", "0"})
                          .value_or(0);
   keys.check(box.min_height_m < box.size_m.z(), "min_height_m", "must be less than the height in size_m");
 }
 
+void read_mesh(const Keys& keys, BuildingConfig& mesh) {
+  keys.refuse({"size_m", "min_height_m", "height_property", "default_height_m"}, "does not apply to a mesh");
+  if (const auto axis = keys.optional_choice("up", {"z", "y"}, {"A mesh's upward axis.", "`z`"}))
+    mesh.is_y_up = *axis == 1;
+  keys.number("scale", &mesh.scale, {1e-6, 1e6}, "The metres in one unit of a mesh.");
+  mesh.pivot =
+      keys.vector3("pivot", mesh.pivot, {-1e9, 1e9},
+                   "The point of a mesh, in its own coordinates, that goes to `position_m` and `base_m`.");
+}
+
+// A material has its own loss.
+Reflector read_reflector(const Keys& keys, const Reflector& usual, config::Help loss_help) {
+  const std::optional<double> loss_db = keys.optional_number("reflection_loss_db", kLossDb, loss_help);
+  const auto index =
+      keys.optional_choice("material", names_of(kMaterials),
+                           {"The reflection's loss follows from it, by angle and polarisation.",
+                            usual.loss_db ? "none" : "`facade`"});
+  keys.check(!loss_db || !index, "material", "cannot be given together with reflection_loss_db");
+  return index ? Reflector{.material = &kMaterials[*index]} : loss_db ? Reflector{loss_db} : usual;
+}
+
 BuildingConfig read_building(const Keys& keys) {
   BuildingConfig building;
-  if (keys.applies(!keys.has("file"))) read_box(keys, building);
-  building.file = keys.optional_path("file",
-                                     "GeoJSON, gzipped or not, with up to 64 MiB of text, 500,000 features, "
-                                     "and about 300,000 corners in one.");
-  if (keys.applies(keys.has("file"))) {
+  building.file =
+      keys.optional_path("file",
+                         "OpenStreetMap (`.osm` or `.pbf`), KML (`.kml`), a mesh (`.obj`) or GeoJSON, "
+                         "gzipped or not. GeoJSON may have up to 64 MiB of text, 500,000 features, "
+                         "and about 300,000 corners in one.");
+  const bool has_footprints = building.file && !building.is_mesh();
+  if (keys.applies(!has_footprints)) read_placement(keys, building);
+  if (keys.applies(!building.file)) read_box(keys, building);
+  if (keys.applies(building.is_mesh())) read_mesh(keys, building);
+  if (!building.is_mesh()) keys.refuse({"up", "scale", "pivot"}, "applies only to a mesh");
+  if (keys.applies(has_footprints)) {
     keys.refuse({"position_m", "size_m", "heading_deg", "min_height_m"},
                 "cannot be given together with file");
     building.heights = {keys.text("height_property", building.heights.property,
@@ -45,9 +78,10 @@ BuildingConfig read_building(const Keys& keys) {
                                               "the median of the file's other heights"})};
   }
   building.base_m = read_base_m(keys);
-  building.reflection_loss_db = keys.number("reflection_loss_db", 10, kLossDb, "Of its walls.");
-  if (!keys.flag("reflects", true, "With `false`, only its shadow is left."))
-    building.reflection_loss_db.reset();
+  building.walls =
+      read_reflector(keys, {.material = kMaterials.data()},
+                     {"It makes its walls plain mirrors, with no fading.", "that of `material`"});
+  if (!keys.flag("reflects", true, "With `false`, only its shadow is left.")) building.walls = {};
   return building;
 }
 
@@ -167,6 +201,8 @@ void TransmitterPlace::read(const Keys& keys, Transmitter& transmitter) {
                 "Where a plane wave comes from, clockwise from north.");
     keys.number("elevation_deg", &bearing.elevation_deg, {-90, 90}, "The same, above the horizon.");
   }
+  transmitter.is_shaded =
+      keys.flag("shaded", true, "With `false`, it passes through buildings and obstacles.");
 }
 
 void TransmitterPlace::apply(const MapFrame& map, Transmitter& transmitter) const {
@@ -180,7 +216,7 @@ std::optional<SurroundingsConfig> read_surroundings(const Keys& root, double whe
   if (!keys) return std::nullopt;
   SurroundingsConfig around;
   for (const Keys& entry :
-       keys->objects("buildings", kMostEvents, "Each is a box, or a `file` of footprints."))
+       keys->objects("buildings", kMostEvents, "Each is a box, or a `file` of footprints or a mesh."))
     around.buildings.push_back(read_building(entry));
   keys->number("most_reflections", &around.most_reflections, {0, Surroundings::kMostWallReflections},
                "From walls, for each signal.");
@@ -192,10 +228,9 @@ std::optional<SurroundingsConfig> read_surroundings(const Keys& root, double whe
     around.masks.push_back(read_mask(entry));
   if (const auto ground =
           keys->optional_object("ground", "A reflection from the plane that the vehicle stands on.")) {
-    around.ground = {
-        ground->number("depth_m", wheel_radius_m, {0, 1000},
-                       {"Below the body's origin.", "`vehicle.wheel_radius_m`"}),
-        ground->number("reflection_loss_db", 10, kLossDb, "The antenna's gain from below comes on top.")};
+    around.ground = {ground->number("depth_m", wheel_radius_m, {0, 1000},
+                                    {"Below the body's origin.", "`vehicle.wheel_radius_m`"}),
+                     read_reflector(*ground, {10}, {"The antenna's gain from below comes on top.", "10"})};
   }
   for (const Keys& entry : keys->objects("echoes", 256, "Copies of the direct signal, set by hand."))
     around.echoes.push_back(read_echo(entry));

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "navforge/engine/io/map/geojson.hpp"
+#include "navforge/engine/io/map/footprints.hpp"
+#include "navforge/engine/io/map/obj_mesh.hpp"
 #include "navforge/engine/sim/scenario/common_keys.hpp"
 #include "navforge/engine/sim/sensors/antenna.hpp"
 #include "navforge/engine/sim/world/surroundings.hpp"
@@ -9,7 +10,7 @@ namespace navforge::sim {
 
 struct Stage;
 
-/// A box, or a file of footprints.
+/// A box, a file of footprints, or a mesh.
 struct BuildingConfig {
   std::optional<std::filesystem::path> file;
   io::FootprintHeights heights;
@@ -17,8 +18,14 @@ struct BuildingConfig {
   Eigen::Vector3d size_m = Eigen::Vector3d::Zero();
   double heading_rad = 0;
   double min_height_m = 0;
-  std::optional<double> base_m;              // none: the road's level
-  std::optional<double> reflection_loss_db;  // none: its walls do not reflect
+  std::optional<double> base_m;  // none: the road's level
+  Reflector walls;
+  // Of a mesh.
+  std::optional<bool> is_y_up;
+  double scale = 1;
+  Eigen::Vector3d pivot = Eigen::Vector3d::Zero();  // the file's point that goes to `middle_m`
+
+  bool is_mesh() const { return file && io::is_obj_file(*file); }
 };
 
 /// A place, or with no path a time.
@@ -78,9 +85,5 @@ std::string read_antex_type(const Keys& antenna);
 // Each reads the root's key of its name. There is always an antenna.
 std::vector<Antenna> read_antennas(const Keys& root);
 std::optional<SurroundingsConfig> read_surroundings(const Keys& root, double wheel_radius_m);
-
-/// Null for an open sky. The stage has its trajectory and its sky.
-std::shared_ptr<const Surroundings> build_surroundings(const std::optional<SurroundingsConfig>& config,
-                                                       const Location& root, const Stage& stage);
 
 }  // namespace navforge::sim

@@ -167,8 +167,8 @@ TEST(ClosedLoop, EachFailureStopsTheCarAndSaysWhich) {
 }
 
 TEST(ClosedLoop, ACollisionOrTheTimeLimitEndsTheDrive) {
-  const DriveLog crash =
-      drive_in_office(R"({"mission": {"goals": null, "manual": [{"duration_s": 60, "speed_mps": 5}]}})");
+  const DriveLog crash = drive_in_office(
+      R"({"mission": {"goals": null, "manual": [{"duration_s": 60, "speed_mps": 5, "guard": false}]}})");
   EXPECT_THAT(crash.failure, HasSubstr("collision with a wall"));
   EXPECT_NEAR(crash.steps.back().truth.x_m + kTenthScaleVehicle.front_m(), 24 - 0.15, 0.1);
   EXPECT_THAT(drive_in_office(R"({"duration_s": 1})").failure, HasSubstr("goal 1: duration_s ran out"));

@@ -24,11 +24,11 @@ def refusal(bag: Path, folder: Path) -> str:
 @pytest.mark.parametrize(
     ("storage", "compression", "cause"),
     [
-        (StoragePlugin.MCAP, CompressionMode.NONE, "in MCAP"),
+        (StoragePlugin.MCAP, CompressionMode.FILE, "is compressed"),
         (StoragePlugin.SQLITE3, CompressionMode.FILE, "is compressed"),
         (StoragePlugin.SQLITE3, CompressionMode.MESSAGE, "is compressed"),
     ],
-    ids=["mcap", "zstd file", "zstd messages"],
+    ids=["zstd mcap file", "zstd file", "zstd messages"],
 )
 def test_other_storage(
     indoors: Path, tmp_path: Path, storage: StoragePlugin, compression: CompressionMode, cause: str

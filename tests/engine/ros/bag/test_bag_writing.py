@@ -32,7 +32,7 @@ def test_every_message_is_what_the_stock_definitions_would_write(indoors: Path, 
             assert bytes(store.serialize_cdr(store.deserialize_cdr(data, kind), kind)) == data
     assert {topic for topic, *_ in everything} == {
         *("/imu", "/imu1", "/fix", "/fix_velocity", "/joint_states", "/scan", "/camera/features"),
-        *("/camera/camera_info", "/tf_static", "/clock", "/ground_truth", "/navforge/run"),
+        *("/camera/camera_info", "/tf_static", "/clock", "/ground_truth", "/navforge/run", "/odom", "/tf"),
     }
 
 
@@ -74,6 +74,7 @@ def test_fixes_agree_with_their_file_and_arrive_late(outdoors: Path) -> None:
     assert_allclose([one.altitude for one in fixes], rows["height_m"], atol=1e-5)
     terms = columns(rows, "cov_ee_m2 cov_en_m2 cov_eu_m2 cov_nn_m2 cov_nu_m2 cov_uu_m2")
     assert_allclose([one.position_covariance[[0, 1, 2, 4, 5, 8]] for one in fixes], terms, atol=1e-9)
+    assert {one.header.frame_id for one in bag["/fix_velocity"]} == {"gps_enu"}
     velocities = [xyz(one.twist.twist.linear) for one in bag["/fix_velocity"]]
     assert_allclose(velocities, columns(rows, "v_east_mps v_north_mps v_up_mps"), atol=1e-5)
     received_ns = [

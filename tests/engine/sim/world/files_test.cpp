@@ -1,5 +1,5 @@
 #include "navforge/engine/core/base/output_file.hpp"
-#include "navforge/engine/io/map/geojson.hpp"
+#include "navforge/engine/io/map/footprints.hpp"
 #include "navforge/engine/runtime/folder/run_folder.hpp"
 #include "navforge/engine/sim/world/surroundings.hpp"
 #include "street.hpp"
@@ -145,8 +145,9 @@ TEST(SatellitesCsv, GainsColumnsForTheRays) {
   EXPECT_THAT(
       read_bytes(folder.path() / "satellites.csv"),
       ContainsRegex(
-          ",cn0_dbhz,direct_cn0_dbhz,echoes,echo_delay_m,echo_lag_cycles,echo_doppler_hz,echo_cn0_dbhz\n"
-          ".*,45.00,,1,293.0523,1540.25000,2.0000,38.98\n"));
+          ",cn0_dbhz,direct_cn0_dbhz,echoes,echo_delay_m,echo_lag_cycles,echo_doppler_hz,echo_cn0_dbhz,"
+          "diffracted_cn0_dbhz\n"
+          ".*,45.00,,1,293.0523,1540.25000,2.0000,38.98,\n"));
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ TEST(Observables, FollowASlowFadeAndAverageAFastOne) {
 }
 
 TEST(Observables, WithNoDirectPathMeasureTheReflection) {
-  const Scenario scenario = between_two_walls();
+  const Scenario scenario = leaving_a_wall();
   for (const int index : {0, 4, 7}) {
     const SignalTruth truth = truth_at(scenario, index);
     const double detour_m = wall_detour_m(index / 10.0, truth.elevation_deg);
@@ -60,8 +60,8 @@ TEST(Observables, WithNoDirectPathMeasureTheReflection) {
     EXPECT_NEAR(errors.cn0_db, -10, 1e-3);
     EXPECT_FALSE(observed_at(scenario, index).lost_lock);
     EXPECT_FALSE(truth.rays.direct);
-    EXPECT_EQ(truth.rays.echoes, 1);
-    EXPECT_EQ(truth.pseudorange_m, truth_at(between_two_walls(false), index).pseudorange_m);
+    EXPECT_EQ(truth.rays.echoes, 2);
+    EXPECT_EQ(truth.pseudorange_m, truth_at(leaving_a_wall(false), index).pseudorange_m);
   }
 }
 

@@ -116,9 +116,9 @@ TEST(Envelope, AnEchoOnASubcarriersSidePeakPullsTheObservablesEarly) {
 TEST(Reflection, AloneInTheSamplesHasTheDelayAndPhaseOfItsGeometry) {
   constexpr int64_t kLengthNs = 600'000'000;
   constexpr size_t kStretch = 1024;
-  const Scenario scenario = between_two_walls();
+  const Scenario scenario = leaving_a_wall();
   const std::vector<std::complex<float>> reflected = samples_of(scenario, kLengthNs);
-  const std::vector<std::complex<float>> direct = samples_of(between_two_walls(false), kLengthNs);
+  const std::vector<std::complex<float>> direct = samples_of(leaving_a_wall(false), kLengthNs);
   const double first_deg = truth_at(scenario, 0).elevation_deg;
   const double last_deg = truth_at(scenario, 10).elevation_deg;
   double worst_m = 0;

@@ -38,18 +38,17 @@ Scenario lone_satellite(const std::string& keys, std::vector<std::string> settin
   return street(keys, settings);
 }
 
-Scenario between_two_walls(bool with_walls) {
+Scenario leaving_a_wall(bool with_wall) {
   const SignalTruth& chosen = chosen_satellite();
-  const auto wall = [&](double middle_m, double height_m) {
-    return fmt::format(R"({{"position_m": [{}, {}], "size_m": [50, 1, {}], "heading_deg": {}, "base_m": 0}})",
-                       middle_m * std::sin(chosen.azimuth_deg * kRadPerDeg),
-                       middle_m * std::cos(chosen.azimuth_deg * kRadPerDeg), height_m, chosen.azimuth_deg);
-  };
+  const std::string wall = fmt::format(
+      R"({{"position_m": [{}, {}], "size_m": [50, 1, 200], "heading_deg": {}, "base_m": 0, "reflection_loss_db": 10}})",
+      -8.5 * std::sin(chosen.azimuth_deg * kRadPerDeg), -8.5 * std::cos(chosen.azimuth_deg * kRadPerDeg),
+      chosen.azimuth_deg);
   const std::string drive = R"("trajectory": {"speed_mps": 10, "segments": [{"duration_s": 1}]})";
-  if (!with_walls) return lone_satellite(drive);
-  return lone_satellite(fmt::format(R"({}, "surroundings": {{"buildings": [{}, {}]}})", drive,
-                                    wall(-8.5, 200),
-                                    wall(20.5, 25 * std::tan(chosen.elevation_deg * kRadPerDeg))));
+  if (!with_wall) return lone_satellite(drive);
+  return lone_satellite(fmt::format(
+      R"({}, "surroundings": {{"buildings": [{}], "echoes": [{{"delay_m": 1000, "loss_db": 100, "blocks_direct": true}}]}})",
+      drive, wall));
 }
 
 double wall_detour_m(double t_s, double elevation_deg) {

@@ -52,9 +52,9 @@ const SignalTruth& chosen_satellite();
 /// That satellite alone, with a channel, and observables at 10 Hz, all without noise. The vehicle faces it.
 Scenario lone_satellite(const std::string& keys, std::vector<std::string> settings = {});
 
-/// The vehicle drives at 10 m/s from a tall wall 8 m behind it, towards one 20 m ahead that hides the
-/// satellite.
-Scenario between_two_walls(bool with_walls = true);
+/// The vehicle drives at 10 m/s from a tall wall 8 m behind it. The direct ray is hidden by an echo that is
+/// too weak to count.
+Scenario leaving_a_wall(bool with_wall = true);
 /// 2 d cos(elevation)
 double wall_detour_m(double t_s, double elevation_deg);
 

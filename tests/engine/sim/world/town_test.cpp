@@ -4,6 +4,7 @@
 #include <random>
 
 #include "navforge/engine/core/geodesy/constants.hpp"
+#include "navforge/engine/sim/world/scene/reflections.hpp"
 #include "navforge/engine/sim/world/surroundings.hpp"
 
 namespace navforge {
@@ -21,7 +22,12 @@ Eigen::Vector3d towards(double azimuth_deg, double elevation_deg) {
 
 Building box(double east_m, double north_m, double width_m, double length_m, double top_m,
              double loss_db = 6) {
-  return {{rectangle({east_m, north_m}, {width_m, length_m}, 0)}, top_m, loss_db};
+  return {{rectangle({east_m, north_m}, {width_m, length_m}, 0)}, top_m, {loss_db}};
+}
+
+std::vector<Reflection> reflections(const Town& town, const Eigen::Vector3d& antenna_m,
+                                    const Eigen::Vector3d& sight) {
+  return find_reflections(town, {}, {antenna_m, sight}, SIZE_MAX, [](const Reflection&) { return 1; });
 }
 
 const Eigen::Vector3d kAntennaM(0, 0, 2);
@@ -53,8 +59,8 @@ TEST(Town, ABridgeShadowsOnlyWhatIsBehindIt) {
   for (const auto& [elevation_deg, blocked] :
        {std::pair(24.1, false), {24.3, true}, {47.6, true}, {47.8, false}})
     EXPECT_EQ(town.blocks({-30, 0, 2}, towards(90, elevation_deg)), blocked) << elevation_deg;
-  EXPECT_EQ(town.reflections({-30, 0, 2}, towards(270, 45)).size(), 1);
-  EXPECT_EQ(town.reflections({-30, 0, 2}, towards(270, 30)).size(), 0);
+  EXPECT_EQ(reflections(town, {-30, 0, 2}, towards(270, 45)).size(), 1);
+  EXPECT_EQ(reflections(town, {-30, 0, 2}, towards(270, 30)).size(), 0);
 }
 
 TEST(Town, ACourtyardSeesTheSkyAboveItsWalls) {
@@ -64,27 +70,27 @@ TEST(Town, ACourtyardSeesTheSkyAboveItsWalls) {
   EXPECT_FALSE(town.contains(kAntennaM));
   EXPECT_TRUE(town.contains({20, 0, 2}));
   EXPECT_TRUE(town.blocks(kAntennaM, towards(0, 44)));
-  ASSERT_EQ(town.reflections(kAntennaM, towards(0, 46)).size(), 0);  // the bounce would be above the roof
-  ASSERT_EQ(town.reflections({0, -8, 2}, towards(0, 46)).size(), 1);
+  ASSERT_EQ(reflections(town, kAntennaM, towards(0, 46)).size(), 0);  // the bounce would be above the roof
+  ASSERT_EQ(reflections(town, {0, -8, 2}, towards(0, 46)).size(), 1);
 }
 
 // The face is 10 m west. From azimuth 60 the bounce is 10 / tan 60 north, and 10 / sin 60 tan 30 higher.
 TEST(Town, AWallReflectsAsAMirror) {
   const Eigen::Vector3d sight = towards(60, 30);
   const Building wall = box(-15, 0, 10, 20, 9);
-  const std::vector<WallReflection> found = Town({wall, wall}).reflections(kAntennaM, sight);
+  const std::vector<Reflection> found = reflections(Town({wall, wall}), kAntennaM, sight);
   ASSERT_EQ(found.size(), 1);
   EXPECT_LT((found[0].point_m - Eigen::Vector3d(-10, 5.773503, 8.666667)).norm(), 1e-5);
   EXPECT_NEAR(found[0].extra_m, 15, 1e-9);  // 2 x 10 m x cos 30 x sin 60
 
   const auto count = [&](std::vector<Building> buildings) {
-    return Town(std::move(buildings)).reflections(kAntennaM, sight).size();
+    return reflections(Town(std::move(buildings)), kAntennaM, sight).size();
   };
   EXPECT_EQ(count({box(-15, 0, 10, 20, 8.6)}), 0) << "too low";
   EXPECT_EQ(count({box(-15, 0, 10, 11, 9)}), 0) << "too short";
   EXPECT_EQ(count({wall, box(-5, 2.9, 1, 0.5, 6)}), 0) << "the leg to the antenna is blocked";
   EXPECT_EQ(count({wall, box(0, 11.5, 1, 1, 30)}), 0) << "the leg from the satellite is blocked";
-  EXPECT_EQ(count({{wall.rings, 9, std::nullopt}}), 0) << "it does not reflect";
+  EXPECT_EQ(count({{wall.rings, 9}}), 0) << "it does not reflect";
 }
 
 RC_GTEST_PROP(Town, TheIndexFindsWhatEachBuildingWouldAlone, (uint32_t seed)) {
@@ -95,7 +101,7 @@ RC_GTEST_PROP(Town, TheIndexFindsWhatEachBuildingWouldAlone, (uint32_t seed)) {
     building = {{rectangle({uniform(-200, 200), uniform(-200, 200)}, {uniform(5, 40), uniform(5, 40)},
                            uniform(0, 7))},
                 uniform(3, 80),
-                6};
+                {6}};
     if (random() % 3 == 0) building.bottom_m = uniform(0, building.top_m);
   }
   const Town town(buildings);
@@ -105,7 +111,7 @@ RC_GTEST_PROP(Town, TheIndexFindsWhatEachBuildingWouldAlone, (uint32_t seed)) {
   for (const Building& building : buildings) {
     const Town alone({building});
     blocked = blocked || alone.blocks(kAntennaM, sight);
-    for (const WallReflection& wall : alone.reflections(kAntennaM, sight)) {
+    for (const Reflection& wall : reflections(alone, kAntennaM, sight)) {
       const Eigen::Vector3d leg_m = wall.point_m - kAntennaM;
       RC_ASSERT(std::abs(leg_m.norm() - leg_m.dot(sight) - wall.extra_m) < 1e-9);
       clear_bounces += !town.blocks(kAntennaM, leg_m.normalized(), leg_m.norm() - 0.01) &&
@@ -113,7 +119,42 @@ RC_GTEST_PROP(Town, TheIndexFindsWhatEachBuildingWouldAlone, (uint32_t seed)) {
     }
   }
   RC_ASSERT(town.blocks(kAntennaM, sight) == blocked);
-  RC_ASSERT(town.reflections(kAntennaM, sight).size() == clear_bounces);
+  RC_ASSERT(reflections(town, kAntennaM, sight).size() == clear_bounces);
+}
+
+// So Embree's own arithmetic, which differs between machines, cannot show in a result.
+RC_GTEST_PROP(Town, ARangeIsThatOfTheNearestSolidToTheLastBit, (uint32_t seed)) {
+  std::mt19937 random(seed);
+  const auto uniform = [&](double least, double most) { return least + (most - least) * random() * 0x1p-32; };
+  const Eigen::Vector3d middle_m(uniform(-9e4, 9e4), uniform(-9e4, 9e4), 0);
+  const auto place_m = [&]() -> Eigen::Vector3d {
+    return middle_m + Eigen::Vector3d::NullaryExpr([&] { return uniform(-60, 60); });
+  };
+  std::vector<Building> buildings(20);
+  std::vector<Triangle> triangles(20);
+  for (Building& building : buildings)
+    building = {{rectangle(place_m().head<2>(), {uniform(1, 20), 5}, uniform(0, 7))}, uniform(-20, 20)};
+  for (Triangle& triangle : triangles) triangle = {{place_m(), place_m(), place_m()}};
+  const Town town(buildings, triangles);
+  for (size_t i = 0; i < 100; ++i) {
+    // At a corner, where rounding decides.
+    const Building& aim = buildings[i % buildings.size()];
+    Line line = Line::between(
+        place_m(), i % 2 == 0 ? triangles[i % 20].corners_m[0]
+                              : Eigen::Vector3d(aim.rings[0][0].x(), aim.rings[0][0].y(), aim.top_m));
+    line.length_m = 1000;
+    double nearest_m = INFINITY;
+    for (const Building& building : buildings) nearest_m = std::min(nearest_m, line.hit_m(building));
+    for (const Triangle& triangle : triangles) nearest_m = std::min(nearest_m, line.hit_m(triangle));
+    RC_ASSERT(town.first_hit(line).range_m == (nearest_m <= line.length_m ? nearest_m : INFINITY));
+  }
+}
+
+TEST(Terrain, IsUnderTheLowerOfTwoRoadsThatCross) {
+  const Terrain terrain({{-50, 0, 0}, {50, 0, 0}, {50, 50, 3}, {0, 50, 6}, {0, -50, 6}});
+  EXPECT_EQ(terrain.level_m({0.5, 2}), 0);
+  EXPECT_EQ(terrain.level_m({1, -30}), 6);
+  EXPECT_EQ(terrain.level_m({70, 25}), 1.5);
 }
 
 TEST(Pattern, IsBilinearAndWrapsThroughForward) {
@@ -127,9 +168,10 @@ TEST(Pattern, IsBilinearAndWrapsThroughForward) {
 TEST(Surroundings, BoundTheirRays) {
   const SatelliteId a = {System::kGps, 1};
   const SatelliteId b = {System::kGps, 2};
-  const Surroundings around = {.town = Town({box(0, 0, 1, 1, 1, 40), box(9, 0, 1, 1, 1, 20)}),
+  const Surroundings around = {.buildings = Town(),
+                               .town = Town({box(0, 0, 1, 1, 1, 40), box(9, 0, 1, 1, 1, 20)}),
                                .most_reflections = 3,
-                               .ground = Ground{0.3, 20},
+                               .ground = Ground{0.3, {20}},
                                .echoes = {{.satellites = {a}, .span = {0, 10}},
                                           {.satellites = {a, b}, .loss_db = 20, .span = {9, 20}},
                                           {.satellites = {a}, .span = {10, 20}}}};

@@ -15,8 +15,6 @@
 namespace navforge::planning {
 namespace {
 
-using namespace io;
-
 namespace ob = ompl::base;
 namespace og = ompl::geometric;
 using OmplPose = ob::ScopedState<ob::SE2StateSpace>;
@@ -147,7 +145,7 @@ int main(int argc, char** argv) try {
   if (argc != 2) throw std::runtime_error("usage: compare_ompl MAP.yaml");
   ompl::msg::setLogLevel(ompl::msg::LOG_ERROR);
   ompl::RNG::setSeed(1);
-  navforge::planning::compare(navforge::read_ros_map(argv[1]));
+  navforge::planning::compare(navforge::io::read_ros_map(argv[1]));
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

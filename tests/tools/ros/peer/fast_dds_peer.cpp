@@ -3,7 +3,9 @@
 //   Arguments: the hosts to look for peers on. It never multicasts.
 //   In:        read TOPIC TYPE volatile|latched,  offer TOPIC TYPE volatile|latched,  send TOPIC HEX
 //              once TOPIC TYPE volatile|latched HEX, with a writer of its own
-//   Out:       TOPIC HEX,  matched TOPIC
+//              call REQUEST_TOPIC REPLY_TOPIC HEX, as rmw_fastrtps calls a service
+//   Out:       TOPIC HEX,  matched TOPIC,  writer TOPIC TYPE USER_DATA
+//              answered NUMBER, before a reply that is to this reader's call of that number
 #include <fastdds/rtps/transport/UDPv4TransportDescriptor.h>
 #include <fastrtps/utils/IPLocator.h>
 
@@ -60,11 +62,19 @@ class Printer final : public DomainParticipantListener {
   void on_data_available(DataReader* reader) override {
     std::string hex;
     for (SampleInfo info; reader->take_next_sample(&hex, &info) == ReturnCode_t::RETCODE_OK;) {
+      if (info.related_sample_identity.writer_guid() == reader->guid())
+        print("answered", std::to_string(info.related_sample_identity.sequence_number().to64long()));
       if (info.valid_data) print(reader->get_topicdescription()->get_name(), hex);
     }
   }
   void on_publication_matched(DataWriter* writer, const PublicationMatchedStatus& status) override {
     if (status.current_count_change > 0) print("matched", writer->get_topic()->get_name());
+  }
+  void on_publisher_discovery(DomainParticipant* /*participant*/,
+                              rtps::WriterDiscoveryInfo&& found) override {
+    const std::vector<rtps::octet>& data = found.info.m_qos.m_userData.data_vec();
+    print("writer", found.info.topicName().to_string() + ' ' + found.info.typeName().to_string() + ' ' +
+                        std::string(data.begin(), data.end()));
   }
   std::mutex mutex_;
 };
@@ -117,6 +127,12 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   for (std::string verb, name, word, durability; std::cin >> verb >> name >> word;) {
     if (verb == "send") {
       publisher->lookup_datawriter(name)->write(&word);
+      continue;
+    }
+    if (std::string hex; verb == "call" && std::cin >> hex) {
+      rtps::WriteParams parameters;
+      parameters.related_sample_identity().writer_guid() = subscriber->lookup_datareader(word)->guid();
+      publisher->lookup_datawriter(name)->write(&hex, parameters);
       continue;
     }
     std::cin >> durability;

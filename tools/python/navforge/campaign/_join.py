@@ -12,6 +12,7 @@ from typing import Any
 
 from navforge.campaign._errors import JobError
 
+SCANS = "lidar/"
 END_OF_HEADER = b"END OF HEADER"
 SAMPLE_COUNT = re.compile(rb'("navforge:sample_count": |>Holds )(\d+)')
 BEHIND_GPS_S = {ord("C"): 14, ord("R"): 18}
@@ -80,6 +81,7 @@ JOINERS: dict[str, Callable[[Sequence[Path], Path], None]] = {
     ".nmea": _append,
     ".ems": _append,
     ".rtcm3": _append,
+    ".tum": _append,
     ".csv": partial(_append, header_end=b""),
     ".obs": partial(_append, header_end=END_OF_HEADER),
     ".sigmf-meta": _add_sample_counts,
@@ -115,12 +117,25 @@ def _one_folder_up(value: Any) -> Any:
     return value.removeprefix("../") if isinstance(value, str) else value
 
 
+def _gather_scans(slices: Sequence[Path], folder: Path) -> list[dict[str, Any]]:
+    """Each of a lidar's files is whole in one slice."""
+    scans = []
+    for part in slices:
+        for file in json.loads((part / "manifest.json").read_bytes())["files"]:
+            if file["name"].startswith(SCANS):
+                (folder / SCANS).mkdir(exist_ok=True)
+                shutil.copyfile(part / file["name"], folder / file["name"])
+                scans.append(file)
+    return scans
+
+
 def join_slices(slices: Sequence[Path], folder: Path) -> None:
     """The joined folder is for a place one level above the slices."""
     manifest = json.loads((slices[0] / "manifest.json").read_bytes())
     manifest["to_s"] = json.loads((slices[-1] / "manifest.json").read_bytes())["to_s"]
     manifest["scenario"] = _one_folder_up(manifest["scenario"])
     folder.mkdir()
+    manifest["files"] = [file for file in manifest["files"] if not file["name"].startswith(SCANS)]
     for file in manifest["files"]:
         whole = folder / file["name"]
         if whole.suffix not in JOINERS:
@@ -129,6 +144,7 @@ def join_slices(slices: Sequence[Path], folder: Path) -> None:
         file["bytes"] = whole.stat().st_size
         if "crc32" in file:
             file["crc32"] = _crc32(whole)
+    manifest["files"] += _gather_scans(slices, folder)
     (folder / "manifest.json").write_bytes(
         json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n"
     )

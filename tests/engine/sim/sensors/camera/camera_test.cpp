@@ -18,6 +18,8 @@ TEST(FeatureCamera, ProjectsWithDistortionAndHidesWhatIsBehindAnObstacle) {
       testing::walled_room(10, 6), std::vector{Obstacle{.path_m = {{8, 2}}, .radius_m = 0.3}}, landmarks);
   CameraConfig config = {
       {.mount = {Eigen::Vector3d::Zero(), Eigen::Matrix3d{{0, 0, 1}, {-1, 0, 0}, {0, -1, 0}}},
+       .k1 = -0.1,
+       .k2 = 0.01,
        .p1 = 0.01,
        .p2 = 0.02}};
   std::vector<CameraRecord> records(400);

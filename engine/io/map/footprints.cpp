@@ -1,4 +1,4 @@
-#include "navforge/engine/io/map/geojson.hpp"
+#include "navforge/engine/io/map/footprints.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -8,6 +8,7 @@
 #include "navforge/engine/core/base/text.hpp"
 #include "navforge/engine/core/base/text_file.hpp"
 #include "navforge/engine/io/json/json_text.hpp"
+#include "navforge/engine/io/map/features.hpp"
 
 namespace navforge::io {
 namespace {
@@ -69,12 +70,27 @@ class FootprintReader {
   FootprintReader(std::string name, FootprintHeights heights)
       : name_(std::move(name)), heights_(std::move(heights)) {}
 
-  void read(std::string_view text) {
-    const GeoJson root = parse_json(text, name_,
-                                    {.streamed_key = "features",
-                                     .take_item = [this](const GeoJson& feature) { read_feature(feature); },
-                                     .most_items = kMostFeatures});
-    if (!json_member(root, "features").is_array()) read_feature(root);
+  void read(const std::filesystem::path& path) {
+    const TakeFeature take = [this](const GeoJson& feature) { read_feature(feature); };
+    const std::string name = lower_case(path.filename().string());
+    const auto is_of = [&](const std::string& kind) {
+      return name.ends_with(kind) || name.ends_with(kind + ".gz");
+    };
+    if (is_of(".osm") || is_of(".xml") || name.ends_with(".pbf")) {
+      read_osm_features(path, take);
+      if (number_ == 0) throw InputError("{} has no closed way or multipolygon with the tag building", name_);
+    } else if (is_of(".kml")) {
+      read_kml_features(path, heights_.property, take);
+      if (number_ == 0)
+        throw InputError("{} has no Polygon, and no LineString that is closed or extruded", name_);
+    } else if (is_of(".kmz") || is_of(".bz2") || is_of(".zip")) {
+      throw InputError("{} is packed in a way that is not read; unpack it first", name_);
+    } else {
+      const TextFile file(path, kGeoJsonLimitMib);
+      const GeoJson root = parse_json(
+          file.text(), name_, {.streamed_key = "features", .take_item = take, .most_items = kMostFeatures});
+      if (!json_member(root, "features").is_array()) read_feature(root);
+    }
     if (damaged_ > polygons_) throw InputError("{}", first_damage_);
     if (polygons_ == 0)
       throw InputError("{} has no GeoJSON feature that is a Polygon or a MultiPolygon", name_);
@@ -134,6 +150,9 @@ class FootprintReader {
   }
 
   Footprint read_heights(const GeoJson& properties) {
+    if (const GeoJson& roof_m = json_member(properties, kRoofAltitudeProperty); roof_m.is_number())
+      return {.height_m = std::clamp(roof_m.get<double>(), -kTallestBuildingM, kTallestBuildingM),
+              .is_above_sea = true};
     Footprint heights = {.height_m = read_height_m(properties)};
     heights.min_height_m = read_min_height_m(properties, heights.height_m);
     // Both count from the ground, but some mappers give a raised part's own height.
@@ -165,9 +184,10 @@ class FootprintReader {
     ++heightless_;
     if (heightless_ == 1) {
       const GeoJson& given = tag_of(properties, heights_.property);
-      const std::string shown = given.is_null()        ? "missing"
-                                : given.is_primitive() ? excerpt(given.dump())
-                                                       : given.type_name();
+      const std::string shown = given.is_null() ? "missing"
+                                : given.is_primitive()
+                                    ? excerpt(given.dump(-1, ' ', false, GeoJson::error_handler_t::replace))
+                                    : given.type_name();
       first_heightless_ =
           error(fmt::format(
                     R"(its property "{}" is {}; it must be a height such as 12.5, "12.5 m" or "40 ft". )"
@@ -235,12 +255,11 @@ class FootprintReader {
 }  // namespace
 
 std::vector<Footprint> read_footprints(const std::filesystem::path& path, const FootprintHeights& heights) {
-  const TextFile file(path, kGeoJsonLimitMib);
-  FootprintReader reader(file.name(), heights);
-  reader.read(file.text());
+  FootprintReader reader(path.string(), heights);
+  reader.read(path);
   if (const std::optional<double> default_m = reader.wanted_default_m()) {
-    reader = FootprintReader(file.name(), {heights.property, default_m});
-    reader.read(file.text());
+    reader = FootprintReader(path.string(), {heights.property, default_m});
+    reader.read(path);
   }
   return reader.finish();
 }

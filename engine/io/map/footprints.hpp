@@ -13,6 +13,7 @@ struct Footprint {
   std::vector<std::vector<Geodetic>> rings;  // the outline, then any courtyards; their heights are zero
   double height_m = 0;                       // from the ground to the roof
   double min_height_m = 0;                   // to the underside of a bridge or a canopy
+  bool is_above_sea = false;                 // the roof's height counts from sea level instead
 };
 
 struct FootprintHeights {
@@ -20,7 +21,8 @@ struct FootprintHeights {
   std::optional<double> default_m;  // none: the median of the others
 };
 
-/// Each polygon of a GeoJSON file (RFC 7946). Other shapes are skipped with a warning. Throws InputError.
+/// Each polygon of a GeoJSON file (RFC 7946) or a KML file, or each building of an OpenStreetMap file, by the
+/// name's ending. Other shapes are skipped with a warning. Throws InputError.
 std::vector<Footprint> read_footprints(const std::filesystem::path& path, const FootprintHeights& heights);
 
 }  // namespace navforge::io

@@ -1,0 +1,35 @@
+"""Random cars with noisy sensors, sent to random goals and into traffic."""
+
+import pytest
+from seeded_drives import DATA, MEETINGS, drive, goal_scenario, meeting_scenario, seconds_stopped_in_lane
+
+needs_maps = pytest.mark.skipif(not DATA.exists(), reason="no test data")
+
+
+def missed_goals(seeds):
+    drives = {seed: drive(goal_scenario(seed)) for seed in seeds}
+    assert [seed for seed, done in drives.items() if done.collided] == []
+    missed = {seed: done.goals["error_m"][0] for seed, done in drives.items() if not done.reached}
+    print(f"{len(drives) - len(missed)} of {len(drives)} reached; missed: {missed}")
+    return missed
+
+
+@needs_maps
+def test_a_tenth_of_the_goals():
+    assert missed_goals(range(0, 500, 10)) == {}
+
+
+@needs_maps
+def test_all_goals():
+    assert len(missed_goals(range(500))) <= 5
+
+
+@pytest.mark.parametrize("kind", MEETINGS)
+def test_fifty_meetings(kind):
+    drives = {seed: drive(meeting_scenario(seed)) for seed in range(MEETINGS.index(kind), 200, len(MEETINGS))}
+    assert [seed for seed, done in drives.items() if done.collided] == []
+    assert [seed for seed, done in drives.items() if seconds_stopped_in_lane(done) > 0] == []
+    # A walker may pace across the whole corridor of a route.
+    for seed, done in drives.items():
+        assert done.reached or (kind == "pacing" and "the route: the road is blocked" in done.message), seed
+    print(f"{kind}: {sum(done.reached for done in drives.values())} reached")
