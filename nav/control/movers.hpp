@@ -10,7 +10,7 @@ struct Hazard {
     kStill,
     kLane,     // where a mover will be if it goes on
     kPadding,  // round a lane: plans avoid it, but the car does not stop for it
-    kBeat,     // where a walker paces
+    kBeat,     // where a walker paces, or something creeps
     kRetreat,  // where a walker would be if they turned back: the car stops for it, but plans ignore it
   };
 

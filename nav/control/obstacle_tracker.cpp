@@ -82,6 +82,7 @@ void ObstacleTracker::add(DeskewedScan scan, const Eigen::Vector2d& car_m) {
     }
   }
   movers_.add(clusters, scan);
+  creep_.add(clusters, scan);
   while (views_.size() > 1 &&
          t_ns - views_[1].scan.t_ns() + (t_ns - views_.back().scan.t_ns()) > options_.velocity_window_ns)
     views_.erase(views_.begin());
@@ -109,6 +110,7 @@ void ObstacleTracker::forget() {
   static_points_.clear();
   views_.clear();
   movers_.forget();
+  creep_.forget();
   hazards_.clear();
 }
 
@@ -116,6 +118,7 @@ void ObstacleTracker::list_hazards() {
   hazards_.clear();
   for (const auto& [cell, place_m] : static_points_) hazards_.push_back({place_m});
   movers_.list_hazards(hazards_);
+  creep_.list_hazards(hazards_);
 }
 
 }  // namespace navforge::control

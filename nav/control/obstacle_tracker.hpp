@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "navforge/nav/control/movers.hpp"
+#include "navforge/nav/control/creep.hpp"
 
 namespace navforge::control {
 
@@ -13,7 +13,8 @@ class ObstacleTracker {
       : options_(options),
         space_(space),
         range_m_(std::max(range_m, options.least_range_m)),
-        movers_(space.geometry(), options) {}
+        movers_(space.geometry(), options),
+        creep_(space.geometry(), options) {}
 
   void add(DeskewedScan scan, const Eigen::Vector2d& car_m);
   /// Takes the ground behind the car for an obstacle where neither the scan nor the map shows it.
@@ -40,6 +41,7 @@ class ObstacleTracker {
   const planning::FreeSpace& space_;
   double range_m_;
   Movers movers_;
+  Creep creep_;
   std::vector<View> views_;  // the last few, oldest first
   std::map<Cell, Eigen::Vector2d> static_points_;
   std::vector<Hazard> hazards_;

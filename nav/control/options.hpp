@@ -75,6 +75,11 @@ struct ObstacleOptions {
   int64_t mover_memory_ns = 1'500'000'000;
   int64_t unseen_memory_ns = 8 * kNsPerSecond;  // of one that is outside the field of view
   int64_t beat_memory_ns = 20 * kNsPerSecond;
+  double creep_mps = 0.4;  // twice min_speed_mps, since near that a mover is tracked only now and then
+  int64_t creep_window_ns = 3 * kNsPerSecond;
+  int64_t creep_period_ns = 200'000'000;
+  int64_t creep_memory_ns = kNsPerSecond;
+  double creep_prediction_s = 6;
 };
 
 /// When an obstacle is in the way.

@@ -115,6 +115,10 @@ class Floor:
         regions, _ = ndimage.label(self.clear_m > 0.3)
         self.cells = np.argwhere(regions == 1 + np.argmax(np.bincount(regions.ravel())[1:]))
 
+    def clearance_m(self, place_m):
+        cell = (complex(*place_m) - complex(*self.origin[:2])) * np.exp(-1j * self.origin[2]) / self.cell_m
+        return self.clear_m[int(cell.imag), int(cell.real)]
+
     def fits(self, pose, vehicle):
         """With room to spare of a quarter of its width and 10 cm."""
         along = np.linspace(
@@ -188,13 +192,15 @@ def goal_scenario(seed):
 MEETINGS = ["crossing", "pacing", "oncoming", "leading"]
 
 
-def meeting_scenario(seed):
+def meeting_scenario(seed, creeps=False):
     """The car drives along the x axis on open ground. The mover is timed to meet it, and never gives way."""
     chance = np.random.default_rng(seed)
     kind, keys = MEETINGS[seed % 4], random_car(chance)
     length_m, speed_mps = keys["vehicle"]["wheelbase_m"] / 0.6, keys["mission"]["max_speed_mps"]
     is_car = length_m > 2 and kind != "pacing" and chance.random() < 0.6
     pace_mps = chance.uniform(2, 6) if is_car else chance.uniform(0.6, 1.6)
+    if creeps:
+        pace_mps = chance.uniform(0.03, 0.3)
     meet_m = 5 * speed_mps + 3 * length_m + chance.uniform(0, 3)
     meet_s = (meet_m - length_m / 2) / speed_mps + speed_mps / keys["vehicle"]["max_acceleration_mps2"]
     meet_s += chance.uniform(-1, 1)
@@ -207,7 +213,7 @@ def meeting_scenario(seed):
     elif kind == "oncoming":
         way, ends = -1, (meet_m + pace_mps * meet_s + 1j * aside_m, -1000 + 1j * aside_m)
     else:
-        way, pace_mps = 1, speed_mps * chance.uniform(0.3, 0.8)
+        way, pace_mps = 1, pace_mps if creeps else speed_mps * chance.uniform(0.3, 0.8)
         ends = 2 * length_m + 3 + 2 * speed_mps + 1j * aside_m, 3000 + 1j * aside_m
     mover = {"path_m": [[end.real, end.imag] for end in ends], "speed_mps": pace_mps}
     mover |= {"size_m": [4.5, 1.8], "yaw_deg": np.degrees(np.angle(way))} if is_car else {"radius_m": 0.25}

@@ -33,3 +33,7 @@ def test_fifty_meetings(kind):
     for seed, done in drives.items():
         assert done.reached or (kind == "pacing" and "the route: the road is blocked" in done.message), seed
     print(f"{kind}: {sum(done.reached for done in drives.values())} reached")
+
+
+def test_a_hundred_meetings_with_what_creeps():
+    assert [seed for seed in range(100) if not drive(meeting_scenario(seed, creeps=True)).reached] == []
