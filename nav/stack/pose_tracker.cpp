@@ -1,13 +1,19 @@
 #include "navforge/nav/stack/pose_tracker.hpp"
 
+#include <utility>
+
 #include "navforge/engine/core/plane/map_frame.hpp"
 #include "navforge/nav/localization/odometry_buffer.hpp"
+#include "navforge/nav/mapping/merge.hpp"
 #include "navforge/nav/stack/map_cover.hpp"
 
 namespace navforge::stack {
 
 PoseTracker::PoseTracker(const OccupancyGrid& map, const Vehicle& vehicle, const PoseTrackerConfig& config)
-    : config_(config), reckoning_(vehicle, config.odometry), map_T_odom_(config.initial_pose) {
+    : config_(config),
+      vehicle_(vehicle),
+      reckoning_(vehicle, config.odometry),
+      map_T_odom_(config.initial_pose) {
   if (config.mapper) {
     mapper_.emplace(*config.mapper);
     return;
@@ -58,15 +64,30 @@ void PoseTracker::watch_frontier(const Scan& scan) {
   if (cover.beyond > config_.leaving_share && (mapper_ || cover.through_walls < config_.most_through_walls)) {
     is_beyond_map_ = true;
     if (!mapper_ && !navigator_)
-      mapper_.emplace(mapping::MapperOptions{.may_coarsen = true, .start = pose}).add(odometry());
+      mapper_.emplace(mapping::MapperOptions{.may_coarsen = true, .start = pose, .vehicle = vehicle_})
+          .add(odometry());
   } else if (is_beyond_map_ && cover.beyond < config_.rejoining_share) {
     is_beyond_map_ = false;
     if (mapper_) localizer_->start_at(pose, config_.rejoining_sigma_m, config_.initial_sigma_rad);
   } else if (const std::optional<Pose2> found = localized();
              mapper_ && !is_beyond_map_ && found &&
              (found->position_m() - pose.position_m()).norm() < 5 * config_.rejoining_sigma_m) {
-    mapper_.reset();
+    end_mapping();
   }
+}
+
+void PoseTracker::end_mapping() {
+  if (config_.mapper || config_.extends_map) {
+    mapper_->refine();
+    const OccupancyGrid& known = made_map_.cells.empty() ? map_ : made_map_;
+    made_map_ = known.cells.empty() ? mapper_->grid() : mapping::merged(known, mapper_->grid());
+  }
+  mapper_.reset();
+}
+
+OccupancyGrid PoseTracker::take_made_map() {
+  if (mapper_) end_mapping();
+  return std::exchange(made_map_, {});
 }
 
 void PoseTracker::add(const CameraFrame& frame) {

@@ -28,6 +28,7 @@ struct PoseTrackerConfig {
   std::optional<mapping::MapperOptions> mapper;
   /// Where much of a scan lies beyond the map, a mapper takes over from the localiser until the car is back.
   bool may_leave_map = false;
+  bool extends_map = false;     // with what it sees there, which takes a pause on its return
   double leaving_share = 0.35;  // of the returns
   double rejoining_share = 0.2;
   double most_through_walls = 0.15;
@@ -62,8 +63,8 @@ class PoseTracker {
 
   /// Whether it has only GNSS, which has a position and needs motion for a heading.
   bool lacks_only_heading() const { return navigator_ && !config_.uses_map() && navigator_->estimate(); }
-  /// Null unless it has mapped from the start.
-  mapping::Mapper* mapper() { return mapper_ && !localizer_ ? &*mapper_ : nullptr; }
+  /// Ends the drive. The map that it has made or extended, which has no cells if it did neither.
+  OccupancyGrid take_made_map();
 
   /// Of x, y and yaw. Zero when the pose is only dead-reckoned.
   Eigen::Matrix3d covariance() const {
@@ -73,9 +74,11 @@ class PoseTracker {
  private:
   void pass_on_gnss();
   void watch_frontier(const Scan& scan);
+  void end_mapping();
   std::optional<Pose2> localized() const;
 
   PoseTrackerConfig config_;
+  Vehicle vehicle_;
   odometry::DeadReckoning reckoning_;
   std::deque<Odometry> history_ = {Odometry()};
   std::optional<Pose2> map_T_odom_;  // with no localiser
@@ -83,6 +86,7 @@ class PoseTracker {
   std::optional<fusion::Navigator> navigator_;
   std::optional<mapping::Mapper> mapper_;
   OccupancyGrid map_;  // only if it may be left
+  OccupancyGrid made_map_;
   bool is_beyond_map_ = false;
   int64_t next_gnss_ns_ = 0;
 };

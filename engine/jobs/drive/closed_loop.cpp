@@ -13,17 +13,22 @@ const sim::Mission& mission_of(const sim::Scenario& scenario) {
   return *scenario.mission;
 }
 
+stack::StackOptions stack_options(const sim::Scenario& scenario) {
+  stack::StackOptions options = {tracker_config(scenario, SensorSuite(scenario.config)),
+                                 pilot_options(scenario)};
+  options.tracker.extends_map = true;
+  return options;
+}
+
 }  // namespace
 
 ClosedLoop::ClosedLoop(sim::Scenario& scenario, DriveLog& log)
-
     : scenario_(scenario),
       log_(log),
       mission_(mission_of(scenario)),
       car_(*scenario.car),
       links_(scenario),
-      stack_(mission_.map, scenario.stage.vehicle,
-             {tracker_config(scenario, SensorSuite(scenario.config)), pilot_options(scenario)}) {}
+      stack_(mission_.map, scenario.stage.vehicle, stack_options(scenario)) {}
 
 void ClosedLoop::fail(std::string_view what, const Pose2& place) {
   if (!log_.failure.empty() && !log_.collided) return;
@@ -110,10 +115,7 @@ void ClosedLoop::finish() {
   }
   end_job({false, "the drive was ended by hand"});
   scenario_.stage.duration_ns = std::min(scenario_.stage.duration_ns, t_ns_);
-  if (mapping::Mapper* mapper = stack_.tracker().mapper()) {
-    mapper->refine();
-    log_.made_map = mapper->grid();
-  }
+  log_.made_map = stack_.tracker().take_made_map();
   scenario_.car.reset();
 }
 

@@ -41,7 +41,7 @@ struct DriveLog {
   std::vector<Job> jobs;
   std::string failure;  // the first, as a message
   bool collided = false;
-  OccupancyGrid made_map;  // by a stack that was given none
+  OccupancyGrid made_map;  // by a stack that was given none, or went beyond it
 };
 
 std::vector<CsvFile> describe_log_files();

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from seeded_drives import MAPS, drive
+from seeded_drives import MAPS, Floor, drive
 
 OFFICE = Path(__file__).parents[3] / "examples/office/office.yaml"
 CART = {
@@ -204,6 +204,18 @@ def test_it_keeps_its_place_beyond_its_map_in_a_hall_that_repeats(tmp_path):
     assert list(done.goals["outcome"]) == ["reached", "reached"]
     # The wheels alone would be 0.8 m off at the far goal, and the pillars are 5 m apart.
     assert (done.goals["error_m"] < [0.6, 0.1]).all()
+
+
+@pytest.mark.parametrize("goals", [[[26, 3, 0]], [[26, 3, 0], [5, 3, 180]]], ids=["stays", "returns"])
+def test_its_map_gains_what_it_saw_beyond(tmp_path, goals):
+    world = {"map": hall(tmp_path, "whole", 30)}
+    mission = {"map": hall(tmp_path, "part", 30, 14), "start": [3, 3, 0], "goals": goals}
+    assert drive(MODEL | {"world": world, "mission": mission}, tmp_path).reached
+    made, whole = Floor(tmp_path / "run/map.yaml"), Floor(Path(world["map"]))
+    for place_m in np.mgrid[1:29.5:0.5, 1:5.5:0.5].reshape(2, -1).T:
+        assert made.clearance_m(place_m) == pytest.approx(whole.clearance_m(place_m), abs=0.3), place_m
+    mission = {"map": str(tmp_path / "run/map.yaml"), "start": [27, 4, 180], "goals": [[3, 3, 180]]}
+    assert drive(MODEL | {"world": world, "mission": mission}).reached
 
 
 def test_it_looks_again_at_a_door_that_was_blocked(tmp_path):
