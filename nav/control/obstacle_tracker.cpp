@@ -1,5 +1,7 @@
 #include "navforge/nav/control/obstacle_tracker.hpp"
 
+#include "navforge/nav/control/footprint.hpp"
+
 namespace navforge::control {
 namespace {
 
@@ -106,12 +108,26 @@ void ObstacleTracker::doubt_unseen(const DeskewedScan& scan, const Pose2& map_T_
   }
 }
 
+void ObstacleTracker::doubt(std::span<const Eigen::Vector2d> places_m) {
+  for (const Eigen::Vector2d& place_m : places_m) static_points_[cell_of(place_m)] = place_m;
+  list_hazards();
+}
+
 void ObstacleTracker::forget() {
   static_points_.clear();
   views_.clear();
   movers_.forget();
   creep_.forget();
   hazards_.clear();
+}
+
+double ObstacleTracker::still_gap_m(const Pose2& map_T_body) const {
+  const Footprint footprint(map_T_body, space_.geometry());
+  double gap_m = INFINITY;
+  for (const Hazard& hazard : hazards_) {
+    if (hazard.kind == Hazard::Kind::kStill) gap_m = std::min(gap_m, footprint.gap_m(hazard.place_m));
+  }
+  return gap_m;
 }
 
 void ObstacleTracker::list_hazards() {

@@ -19,10 +19,14 @@ class ObstacleTracker {
   void add(DeskewedScan scan, const Eigen::Vector2d& car_m);
   /// Takes the ground behind the car for an obstacle where neither the scan nor the map shows it.
   void doubt_unseen(const DeskewedScan& scan, const Pose2& map_T_body, const planning::FreeSpace& known);
+  /// Takes these for obstacles, until a beam passes through them.
+  void doubt(std::span<const Eigen::Vector2d> places_m);
   bool is_new() const { return views_.empty(); }
   void forget();
 
   const std::vector<Hazard>& hazards() const { return hazards_; }
+  /// From the footprint to the nearest thing that stands still.
+  double still_gap_m(const Pose2& map_T_body) const;
   double range_m() const { return range_m_; }
 
  private:

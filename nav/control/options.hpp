@@ -80,6 +80,8 @@ struct ObstacleOptions {
   int64_t creep_period_ns = 200'000'000;
   int64_t creep_memory_ns = kNsPerSecond;
   double creep_prediction_s = 6;
+  size_t kept_views = 200;  // of the ground, a quarter of the car's length or view_step_rad apart
+  double view_step_rad = 0.15;
 };
 
 /// When an obstacle is in the way.

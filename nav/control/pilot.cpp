@@ -68,8 +68,10 @@ void Pilot::interrupt() {
 
 void Pilot::add_scan(const Scan& scan, const Pose2& map_T_body, const Odometry& odometry) {
   DeskewedScan view(scan, map_T_body, odometry, options_.obstacles);
-  if (options_.enters_unknown && obstacles_.is_new())
-    obstacles_.doubt_unseen(view, map_T_body, is_in_unknown_ ? *other_space_ : space_);
+  if (options_.enters_unknown) {
+    if (obstacles_.is_new()) obstacles_.doubt_unseen(view, map_T_body, known_space());
+    seen_.add(view, map_T_body);
+  }
   obstacles_.add(std::move(view), map_T_body.position_m());
   has_new_scan_ = true;
 }
@@ -115,9 +117,20 @@ void Pilot::advance_state(const Motion& motion, bool at_rest) {
     stop(obstacles_.hazards().empty() ? PilotStatus::kUnreachable : PilotStatus::kBlocked);
 }
 
+// A leg in reverse is checked as it begins, when the car has seen the most that it will.
+void Pilot::find_conflict(const Motion& motion) {
+  const size_t last = tracker_.last_in_gear();
+  if (options_.enters_unknown && tracker_.path()[last].gear < 0 &&
+      std::exchange(checked_leg_, last) != last) {
+    obstacles_.doubt(seen_.unseen_along(
+        std::span(tracker_.path()).subspan(tracker_.index(), last + 1 - tracker_.index()), known_space()));
+  }
+  conflict_ = first_conflict(options_.conflicts, obstacles_, tracker_, motion, geometry_);
+}
+
 void Pilot::watch_path(const Motion& motion, bool at_rest) {
   if (has_strayed(motion)) state_ = State::kPlanning;
-  if (has_new_scan_) conflict_ = first_conflict(options_.conflicts, obstacles_, tracker_, motion, geometry_);
+  if (has_new_scan_) find_conflict(motion);
   has_new_scan_ = false;
   if (!conflict_.exists()) clear_ns_ = t_ns_;
 
@@ -168,11 +181,11 @@ bool Pilot::has_strayed(const Motion& motion) const {
       std::span(tracker_.path()).subspan(tracker_.index(), tracker_.last_in_gear() + 1 - tracker_.index()),
       tracker_.distance_m());
   const Pose2 error = point.map_T_body.inverse() * motion.map_T_body;
+  const double least_m = options_.min_gap_share * std::min(point.gap_m, geometry_.margin_m);
   return error.position_m().norm() > options_.max_lateral_error_gaps * geometry_.comfort_m ||
          std::abs(error.yaw_rad) > options_.max_heading_error_rad ||
          (!tracker_.is_at_rest(motion) &&
-          !space_.fits(motion.map_T_body,
-                       options_.min_gap_share * std::min(point.gap_m, geometry_.margin_m)));
+          (!space_.fits(motion.map_T_body, least_m) || obstacles_.still_gap_m(motion.map_T_body) < least_m));
 }
 
 // A miss is put right by a short manoeuvre.
@@ -263,7 +276,8 @@ void Pilot::adopt(planning::Path path, const Motion& motion) {
   planning::set_speeds(space_, path, options_.max_speed_mps, motion.forward_mps);
   tracker_.start(std::move(path));
   tracker_.locate(motion);
-  conflict_ = first_conflict(options_.conflicts, obstacles_, tracker_, motion, geometry_);
+  checked_leg_.reset();
+  find_conflict(motion);
   state_ = State::kFollowing;
   has_path_ = true;
   ++plan_count_;

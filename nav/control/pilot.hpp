@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "navforge/nav/control/conflict.hpp"
+#include "navforge/nav/control/seen_ground.hpp"
 #include "navforge/nav/control/task.hpp"
 
 namespace navforge::control {
@@ -45,7 +46,10 @@ class Pilot {
   /// Call while someone else drives, or the pose is lost. The task stays; the next step() plans it afresh.
   void interrupt();
   /// For when they may have been placed from a wrong pose.
-  void forget_obstacles() { obstacles_.forget(); }
+  void forget_obstacles() {
+    obstacles_.forget();
+    seen_.forget();
+  }
   /// The measured delay. The look-ahead range stays that of the delay in the options.
   void set_command_delay_s(double delay_s) { predictor_.set_delay_ns(ns_from_seconds(delay_s)); }
 
@@ -74,6 +78,8 @@ class Pilot {
   void advance_state(const Motion& motion, bool at_rest);
   void plan_from_rest(const Motion& motion);
   void swap_spaces();
+  const planning::FreeSpace& known_space() const { return is_in_unknown_ ? *other_space_ : space_; }
+  void find_conflict(const Motion& motion);
   void watch_path(const Motion& motion, bool at_rest);
   void arrive(const Motion& motion);
   bool approach_again(const Motion& motion);
@@ -93,6 +99,7 @@ class Pilot {
   Predictor predictor_;
   PathTracker tracker_;
   ObstacleTracker obstacles_;
+  SeenGround seen_{geometry_, options_.obstacles};  // kept only if it may enter unknown space
   Task task_;
   Conflict conflict_;
 
@@ -102,6 +109,7 @@ class Pilot {
   bool has_path_ = false;                     // to steer along, even while it brakes
   bool has_new_scan_ = false;
   bool has_looked_again_ = false;
+  std::optional<size_t> checked_leg_;  // the end of the last that was checked for unseen ground
   int plan_count_ = 0;
   int corrections_ = 0;
   int64_t t_ns_ = 0;

@@ -4,12 +4,6 @@
 
 namespace navforge::localization {
 
-/// A tolerance, or a standard deviation, in position and in yaw.
-struct PoseSpread {
-  double distance_m = 0;
-  double angle_rad = 0;
-};
-
 /// The covariance is of x, y and yaw in the map frame.
 struct PoseEstimate {
   Pose2 map_T_body;
@@ -39,11 +33,6 @@ inline Eigen::Vector3d difference(const Pose2& pose, const Pose2& from) {
 
 inline Pose2 shifted(const Pose2& pose, const Eigen::Vector3d& by) {
   return {pose.x_m + by.x(), pose.y_m + by.y(), wrapped_rad(pose.yaw_rad + by.z())};
-}
-
-inline bool are_close(const Pose2& a, const Pose2& b, const PoseSpread& within) {
-  return (a.position_m() - b.position_m()).squaredNorm() < within.distance_m * within.distance_m &&
-         std::abs(wrapped_rad(a.yaw_rad - b.yaw_rad)) < within.angle_rad;
 }
 
 }  // namespace navforge::localization

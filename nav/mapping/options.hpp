@@ -4,8 +4,6 @@
 
 namespace navforge::mapping {
 
-using localization::PoseSpread;
-
 /// From returns to points with normals.
 struct SurfaceOptions {
   double neighbourhood_m = 0.2;    // over which a line is fitted

@@ -7,7 +7,7 @@
 
 namespace navforge::mapping {
 
-using localization::are_close, localization::Beam, localization::difference, localization::shifted;
+using localization::Beam, localization::difference, localization::shifted;
 
 struct SurfacePoint {
   Eigen::Vector2d at_m;

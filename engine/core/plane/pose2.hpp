@@ -45,4 +45,15 @@ inline Pose2 between(const Pose2& from, const Pose2& to, double share) {
           wrapped_rad(from.yaw_rad + share * wrapped_rad(to.yaw_rad - from.yaw_rad))};
 }
 
+/// A tolerance, or a standard deviation, in position and in yaw.
+struct PoseSpread {
+  double distance_m = 0;
+  double angle_rad = 0;
+};
+
+inline bool are_close(const Pose2& a, const Pose2& b, const PoseSpread& within) {
+  return (a.position_m() - b.position_m()).squaredNorm() < within.distance_m * within.distance_m &&
+         std::abs(wrapped_rad(a.yaw_rad - b.yaw_rad)) < within.angle_rad;
+}
+
 }  // namespace navforge

@@ -189,6 +189,14 @@ def goal_scenario(seed):
     return keys | HELSINKI | {"world": {}}
 
 
+def unmapped_scenario(seed, field_deg):
+    """A goal in the depot or the basement, for a car that has no map."""
+    keys = goal_scenario(3 * seed + seed % 2)
+    keys["mission"]["knows"] = "nothing"
+    keys["lidar"]["field_deg"] = field_deg
+    return keys | {"duration_s": 300}
+
+
 MEETINGS = ["crossing", "pacing", "oncoming", "leading"]
 
 
