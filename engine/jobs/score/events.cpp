@@ -46,20 +46,14 @@ void add_sky(const sim::SkyConfig& sky, EventList& list) {
   if (sky.truth.storm) list.add("ionospheric storm", sky.truth.storm->span, false);
 }
 
-// Its legs overlap at each bend by half its width, as they do in the simulation.
 bool is_inside(const sim::TunnelConfig& tunnel, const Eigen::Vector3d& map_m) {
   if (tunnel.base_m && map_m.z() > *tunnel.base_m + tunnel.height_m) return false;
-  const double half_m = tunnel.width_m / 2;
-  for (size_t leg = 1; leg < tunnel.path_m.size(); ++leg) {
-    const Eigen::Vector2d leg_m = tunnel.path_m[leg] - tunnel.path_m[leg - 1];
-    const Eigen::Vector2d offset_m = map_m.head<2>() - tunnel.path_m[leg - 1];
-    const double along_m = offset_m.dot(leg_m.normalized());
-    if (along_m >= (leg > 1 ? -half_m : 0) &&
-        along_m <= leg_m.norm() + (leg + 1 < tunnel.path_m.size() ? half_m : 0) &&
-        (offset_m - along_m * leg_m.normalized()).norm() <= half_m)
-      return true;
-  }
-  return false;
+  return std::ranges::any_of(tunnel.legs(), [&](const sim::TunnelConfig::Leg& leg) {
+    const Eigen::Vector2d offset_m = map_m.head<2>() - leg.from_m;
+    const double along_m = offset_m.dot(leg.way);
+    return along_m >= 0 && along_m <= leg.length_m &&
+           (offset_m - along_m * leg.way).norm() <= tunnel.width_m / 2;
+  });
 }
 
 void add_passages(const Run& run, std::span<const sim::TunnelConfig> tunnels, EventList& list) {

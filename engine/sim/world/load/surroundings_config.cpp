@@ -245,4 +245,16 @@ std::optional<SurroundingsConfig> read_surroundings(const Keys& root, double whe
   return around;
 }
 
+std::vector<TunnelConfig::Leg> TunnelConfig::legs() const {
+  std::vector<Leg> all;
+  for (size_t end = 1; end < path_m.size(); ++end) {
+    const Eigen::Vector2d leg_m = path_m[end] - path_m[end - 1];
+    const double before_m = end > 1 ? width_m / 2 : 0;
+    const double after_m = end + 1 < path_m.size() ? width_m / 2 : 0;
+    all.push_back({path_m[end - 1] - before_m * leg_m.normalized(), leg_m.normalized(),
+                   before_m + leg_m.norm() + after_m});
+  }
+  return all;
+}
+
 }  // namespace navforge::sim

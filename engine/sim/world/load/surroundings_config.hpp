@@ -35,6 +35,14 @@ struct TunnelConfig {
   double height_m = 7;
   std::optional<double> base_m;
   RunSpan span;
+
+  struct Leg {
+    Eigen::Vector2d from_m;
+    Eigen::Vector2d way;
+    double length_m;
+  };
+  /// They overlap by half its width, which closes the outside of a bend.
+  std::vector<Leg> legs() const;
 };
 
 struct EchoConfig {

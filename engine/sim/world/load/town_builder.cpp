@@ -53,21 +53,18 @@ void TownBuilder::add_walls(const OccupancyGrid& map, double height_m, const Loc
   }
 }
 
-// A chain of solid boxes, short enough to follow a slope. They overlap, which closes the outside of a bend.
+// A chain of solid boxes, short enough to follow a slope.
 void TownBuilder::add_tunnel(const TunnelConfig& entry, const Location& at) {
   constexpr double kPieceM = 25;
-  const auto& [path_m, width_m, height_m, base_m, span] = entry;
-  for (size_t leg = 1; leg < path_m.size(); ++leg) {
-    const Eigen::Vector2d& from_m = path_m[leg - 1];
-    const Eigen::Vector2d leg_m = path_m[leg] - from_m;
-    const double first_m = leg > 1 ? -width_m / 2 : 0;
-    const double length_m = leg_m.norm() - first_m + (leg + 1 < path_m.size() ? width_m / 2 : 0);
+  for (const auto& [from_m, way, length_m] : entry.legs()) {
     const auto pieces = static_cast<int>(std::ceil(length_m / kPieceM));
     const double piece_m = length_m / pieces;
     for (int piece = 0; piece < pieces; ++piece) {
-      const Eigen::Vector2d middle_m = from_m + (first_m + (piece + 0.5) * piece_m) * leg_m.normalized();
-      add(at, {{rectangle(middle_m, {width_m, piece_m + 1e-3}, std::atan2(leg_m.x(), leg_m.y()))}, height_m},
-          base_m);
+      const Eigen::Vector2d middle_m = from_m + (piece + 0.5) * piece_m * way;
+      add(at,
+          {{rectangle(middle_m, {entry.width_m, piece_m + 1e-3}, std::atan2(way.x(), way.y()))},
+           entry.height_m},
+          entry.base_m);
     }
   }
 }
