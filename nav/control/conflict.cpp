@@ -122,6 +122,7 @@ std::vector<Eigen::Vector2d> places_to_avoid(const ConflictOptions& options, con
   std::vector<Footprint> footprints;
   for (const PathPoint& point : kept) footprints.emplace_back(point.map_T_body, geometry);
   const double kept_s = kept.back().t_s - kept.front().t_s;
+  const double room_m = std::max(geometry.turn_radius_m, options.least_room_m);
   std::vector<Eigen::Vector2d> places_m;
   for (const Hazard& hazard : obstacles.hazards()) {
     if (hazard.kind == Kind::kRetreat || (hazard.kind == Kind::kPadding && !with_padding)) continue;
@@ -131,8 +132,7 @@ std::vector<Eigen::Vector2d> places_to_avoid(const ConflictOptions& options, con
     const bool is_foreseen = hazard.from_s > 0 || hazard.kind == Kind::kPadding;
     const double passed_s =
         kept_s + options.time_margin_s + gap_m / (options.detour_speed_share * limits.forward_mps);
-    if (is_foreseen ? gap_m > geometry.turn_radius_m && hazard.from_s < passed_s
-                    : gap_m > geometry.margin_m / 8)
+    if (is_foreseen ? gap_m > room_m && hazard.from_s < passed_s : gap_m > geometry.margin_m / 8)
       places_m.push_back(hazard.place_m);
   }
   return places_m;

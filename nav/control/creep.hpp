@@ -13,7 +13,10 @@ class Creep {
   Creep(const Geometry& geometry, const ObstacleOptions& options) : geometry_(geometry), options_(options) {}
 
   void add(std::span<const Cluster> clusters, const DeskewedScan& scan);
-  void forget() { *this = {geometry_, options_}; }
+  void forget() {
+    scans_.clear();
+    places_m_.clear();
+  }
   void list_hazards(std::vector<Hazard>& hazards) const;
 
  private:

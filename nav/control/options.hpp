@@ -90,6 +90,7 @@ struct ConflictOptions {
   double oncoming_cosine = 0.7;     // of the angle within which a mover comes the other way
   double near_gap_share = 0.7;      // of the present gap to what is already near, which must be kept
   double detour_speed_share = 0.4;  // of its highest speed, on which a detour may count
+  double least_room_m = 0.8;        // to leave a lane, as a walker's is no narrower for a small car
   double time_margin_s = 1.5;       // before and after a mover crosses
 };
 

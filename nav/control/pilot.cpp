@@ -219,17 +219,25 @@ bool Pilot::approach_again(const Motion& motion) {
 }
 
 planning::Plan Pilot::plan_round_hazards(std::span<const PathPoint> kept) {
+  // What comes the other way gets all the room that there is.
+  const bool meets = conflict_.exists() && conflict_.way == Conflict::Way::kOncoming;
   const auto plan_round = [&](bool with_padding, std::vector<Eigen::Vector2d> places_m, double aside_m) {
     std::ranges::copy(places_to_avoid(options_.conflicts, obstacles_, kept, geometry_, limits_, with_padding),
                       std::back_inserter(places_m));
+    space_.set_obstacles(places_m);
+    planning::Plan plan = task_.plan(space_, kept, aside_m);
+    if (!meets || plan.status != planning::PlanStatus::kGoalInWall) return plan;
+    // The car must leave the lane even while its goal is taken.
+    std::erase_if(places_m, [&](const Eigen::Vector2d& place_m) {
+      return (place_m - tracker_.path().back().map_T_body.position_m()).norm() <
+             options_.obstacles.least_fast_half_size_m + 2 * geometry_.turn_radius_m;
+    });
     space_.set_obstacles(places_m);
     return task_.plan(space_, kept, aside_m);
   };
   const bool has_padding =
       std::ranges::count(obstacles_.hazards(), Hazard::Kind::kPadding, &Hazard::kind) > 0;
   planning::Plan plan;
-  // What comes the other way gets all the room that there is.
-  const bool meets = conflict_.exists() && conflict_.way == Conflict::Way::kOncoming;
   const std::vector<double> corridors_m = task_.corridors_m(geometry_);
   for (const double aside_m : std::span(corridors_m).last(meets ? 1 : corridors_m.size())) {
     const std::vector<Eigen::Vector2d> fence_m = task_.fence(geometry_, obstacles_.range_m(), aside_m);

@@ -43,7 +43,7 @@ def test_twenty_goals_with_no_map():
     assert missed_goals(range(0, 500, 25), lambda seed: unmapped_scenario(seed, 360)) == {}
 
 
-# A fifth of the cars must first reverse onto ground that a lidar of 270 degrees cannot see.
+# Nearly a fifth of the cars must first reverse onto ground that a lidar of 270 degrees cannot see.
 @needs_maps
 @pytest.mark.parametrize(("field_deg", "most_missed"), [(360, 10), (270, 110)])
 def test_all_goals_with_no_map(field_deg, most_missed):
@@ -59,6 +59,12 @@ def test_fifty_meetings(kind):
     for seed, done in drives.items():
         assert done.reached or (kind == "pacing" and "the route: the road is blocked" in done.message), seed
     print(f"{kind}: {sum(done.reached for done in drives.values())} reached")
+
+
+@pytest.mark.parametrize("seed", [1022, 1142, 2814], ids=["goal taken", "route's end taken", "wide lane"])
+def test_a_small_car_steps_aside_for_a_walker(seed):
+    done = drive(meeting_scenario(seed))
+    assert done.reached and seconds_stopped_in_lane(done) == 0, done.message
 
 
 def test_a_hundred_meetings_with_what_creeps():
