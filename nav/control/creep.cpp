@@ -30,7 +30,9 @@ void Creep::predict(const Cluster& cluster, int64_t t_ns) {
     const Eigen::Vector2d from_m = std::ranges::min(
         before_m, {}, [&](const Eigen::Vector2d& other_m) { return (other_m - point_m).squaredNorm(); });
     const Eigen::Vector2d velocity_mps = (point_m - from_m) / seconds_from_ns(t_ns - old.t_ns());
-    if (velocity_mps.norm() > options_.creep_mps) continue;
+    const double least_m =
+        std::min(options_.tolerance_m((from_m - old.origin_m()).norm()), options_.sure_creep_m);
+    if ((point_m - from_m).norm() < least_m || velocity_mps.norm() > options_.creep_mps) continue;
     const Eigen::Vector2d ahead_m = options_.creep_prediction_s * velocity_mps;
     const int steps = 1 + static_cast<int>(ahead_m.norm() / step_m);
     for (int step = 1; step <= steps; ++step) places_m_.emplace_back(t_ns, point_m + ahead_m * step / steps);

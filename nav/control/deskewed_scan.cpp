@@ -41,10 +41,7 @@ std::vector<Cluster> DeskewedScan::unmapped_clusters(const planning::FreeSpace& 
     const double range_m = scan_.ranges_m[beam];
     if (!(range_m > 0 && range_m < within_m)) continue;
     const Eigen::Vector2d point_m = return_m(beam);
-    // For noise in the range, and errors in position and heading.
-    if (space.wall_distance_m(point_m) <
-        space.geometry().margin_m + options_.wall_tolerance_m + options_.wall_tolerance_rad * range_m)
-      continue;
+    if (space.wall_distance_m(point_m) < space.geometry().margin_m + options_.tolerance_m(range_m)) continue;
     const double apart_m =
         space.geometry().comfort_m + options_.cluster_gap_beams * range_m * std::abs(scan_.angle_step_rad);
     if (clusters.empty() || (point_m - clusters.back().points_m.back()).norm() > apart_m)

@@ -25,6 +25,7 @@ class DeskewedScan {
   bool faces(const Eigen::Vector2d& point_m) const;
   /// Whether the beams on both sides of a point went well past it.
   bool sees_through(const Eigen::Vector2d& point_m) const;
+  Eigen::Vector2d origin_m() const { return first_.position_m(); }
   int64_t t_ns() const { return scan_.t_ns; }
 
  private:

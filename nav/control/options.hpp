@@ -75,13 +75,17 @@ struct ObstacleOptions {
   int64_t mover_memory_ns = 1'500'000'000;
   int64_t unseen_memory_ns = 8 * kNsPerSecond;  // of one that is outside the field of view
   int64_t beat_memory_ns = 20 * kNsPerSecond;
-  double creep_mps = 0.4;  // twice min_speed_mps, since near that a mover is tracked only now and then
+  double creep_mps = 0.4;     // twice min_speed_mps, since near that a mover is tracked only now and then
+  double sure_creep_m = 0.3;  // a shift that counts at any range, where a false one costs only a wider berth
   int64_t creep_window_ns = 3 * kNsPerSecond;
   int64_t creep_period_ns = 200'000'000;
   int64_t creep_memory_ns = kNsPerSecond;
   double creep_prediction_s = 6;
   size_t kept_views = 200;  // of the ground, a quarter of the car's length or view_step_rad apart
   double view_step_rad = 0.15;
+
+  /// Of a return's place, for noise in the range, and errors in position and heading.
+  double tolerance_m(double range_m) const { return wall_tolerance_m + wall_tolerance_rad * range_m; }
 };
 
 /// When an obstacle is in the way.
