@@ -46,9 +46,10 @@ void add_sky(const sim::SkyConfig& sky, EventList& list) {
   if (sky.truth.storm) list.add("ionospheric storm", sky.truth.storm->span, false);
 }
 
-bool is_inside(const sim::TunnelConfig& tunnel, const Eigen::Vector3d& map_m) {
+bool is_inside(const sim::TunnelConfig& tunnel, std::span<const sim::TunnelConfig::Leg> legs,
+               const Eigen::Vector3d& map_m) {
   if (tunnel.base_m && map_m.z() > *tunnel.base_m + tunnel.height_m) return false;
-  return std::ranges::any_of(tunnel.legs(), [&](const sim::TunnelConfig::Leg& leg) {
+  return std::ranges::any_of(legs, [&](const sim::TunnelConfig::Leg& leg) {
     const Eigen::Vector2d offset_m = map_m.head<2>() - leg.from_m;
     const double along_m = offset_m.dot(leg.way);
     return along_m >= 0 && along_m <= leg.length_m &&
@@ -58,12 +59,15 @@ bool is_inside(const sim::TunnelConfig& tunnel, const Eigen::Vector3d& map_m) {
 
 void add_passages(const Run& run, std::span<const sim::TunnelConfig> tunnels, EventList& list) {
   if (std::ranges::all_of(tunnels, [](const auto& tunnel) { return tunnel.path_m.empty(); })) return;
+  std::vector<std::pair<const sim::TunnelConfig*, std::vector<sim::TunnelConfig::Leg>>> laid_out;
+  for (const sim::TunnelConfig& tunnel : tunnels) laid_out.emplace_back(&tunnel, tunnel.legs());
   CsvStream csv(run.folder / "truth.csv");
   const auto position = csv.columns("east_m", "north_m", "up_m");
   double entered_s = NAN;
   while (csv.next_row()) {
     const Eigen::Vector3d map_m = csv.vector3(position);
-    if (std::ranges::any_of(tunnels, [&](const auto& tunnel) { return is_inside(tunnel, map_m); })) {
+    if (std::ranges::any_of(laid_out,
+                            [&](const auto& one) { return is_inside(*one.first, one.second, map_m); })) {
       entered_s = std::fmin(entered_s, csv.t_s());
     } else if (!std::isnan(entered_s)) {
       list.add("tunnel", entered_s, csv.t_s(), true);
