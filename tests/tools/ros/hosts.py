@@ -86,6 +86,16 @@ class Host:
     def navforge(self, *arguments: object) -> Program:
         return self.start(os.environ["NAVFORGE"], *arguments)
 
+    def rclpy(self, script: str, *arguments: object) -> Program:
+        return self.start(
+            "env",
+            "ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT",
+            f"FASTRTPS_DEFAULT_PROFILES_FILE={OFFICE / 'fast_dds_unicast.xml'}",
+            os.environ["NAVFORGE_RCLPY"],
+            Path(__file__).parent / "peer" / script,
+            *arguments,
+        )
+
     def close(self) -> None:
         for program in reversed(self.programs):
             program.kill()

@@ -3,7 +3,6 @@
 import json
 import math
 import os
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,15 +78,7 @@ def test_fast_dds_reads_the_topics_and_sends_a_goal(car):
 @pytest.mark.skipif("NAVFORGE_RCLPY" not in os.environ, reason="set NAVFORGE_RCLPY to a Python with rclpy")
 def test_rclpy_reads_the_topics_and_sends_a_goal(car):
     start_pair(car, "--set", "/gps={}")
-    peer = car.start(
-        "env",
-        "ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT",
-        f"FASTRTPS_DEFAULT_PROFILES_FILE={OFFICE / 'fast_dds_unicast.xml'}",
-        os.environ["NAVFORGE_RCLPY"],
-        Path(__file__).parent / "peer/rclpy_peer.py",
-        7,
-        2.5,
-    )
+    peer = car.rclpy("rclpy_peer.py", 7, 2.5)
     assert peer.wait() == 0
     seen = json.loads(peer.process.stdout.readlines()[-1])
     assert seen == {"result": "reached", "place_m": pytest.approx([7, 2.5], abs=0.1), "unheard": []}

@@ -6,7 +6,6 @@ import math
 import os
 import struct
 import time
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -192,13 +191,7 @@ def test_beside_a_server_there_is_one_odometry_and_the_server_limits_a_twist(car
 def test_rclpy_lists_the_nodes_calls_the_services_and_drives_the_same_way_twice(car):
     car.navforge("vehicle", SCENARIO, "--alone", "--lockstep")
     car.navforge("server", SCENARIO, "--port", 0, "--namespace", "other")
-    peer = car.start(
-        "env",
-        "ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT",
-        f"FASTRTPS_DEFAULT_PROFILES_FILE={OFFICE / 'fast_dds_unicast.xml'}",
-        os.environ["NAVFORGE_RCLPY"],
-        Path(__file__).parent / "peer/rclpy_lockstep.py",
-    )
+    peer = car.rclpy("rclpy_lockstep.py")
     assert peer.wait() == 0
     seen = json.loads(peer.process.stdout.readlines()[-1])
     modules = ("odometry", "mapping", "localization", "planning", "manual", "mission", "console")
